@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.18)
+project(jethro LANGUAGES CXX)
+
+option(JETHRO_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+target_include_directories(_native PRIVATE native)
+target_link_libraries(_native PRIVATE Threads::Threads)
+
+if(NOT MSVC)
+  target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${JETHRO_WERROR}>:-Werror>)
+endif()
+
+install(TARGETS _native LIBRARY DESTINATION jethro)

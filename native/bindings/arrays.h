@@ -1,0 +1,54 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <initializer_list>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "common/ids.h"
+
+namespace jethro::bindings {
+
+namespace nb = nanobind;
+
+// A read-only, contiguous array from Python, of any shape. It may be a memory map.
+template <typename T>
+using Input = nb::ndarray<const T, nb::numpy, nb::c_contig, nb::device::cpu>;
+
+template <typename T>
+using Output = nb::ndarray<T, nb::numpy>;
+
+template <typename T>
+std::span<const T> view(const Input<T>& array) {
+  return {array.data(), array.size()};
+}
+
+template <typename T>
+Ragged<T> view(const Input<T>& values, const Input<std::int64_t>& offsets) {
+  return {view(values), view(offsets)};
+}
+
+// Hands a vector to Python without copying it. The caller holds the GIL.
+template <typename T>
+Output<T> to_array(std::vector<T>&& values, std::initializer_list<std::size_t> shape) {
+  auto* owned = new std::vector<T>(std::move(values));
+  const nb::capsule owner(owned, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
+  return Output<T>(owned->data(), shape, owner);
+}
+
+template <typename T>
+Output<T> to_array(std::vector<T>&& values) {
+  const std::size_t size = values.size();
+  return to_array(std::move(values), {size});
+}
+
+template <typename Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+}  // namespace jethro::bindings

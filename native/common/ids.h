@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace jethro {
+
+using WordId = std::int32_t;
+
+// Ids that no text maps to. They match jethro.text.vocabulary.
+inline constexpr WordId kUnk = 0;
+inline constexpr WordId kBos = 1;
+inline constexpr WordId kEos = 2;
+
+// A view of rows of different lengths: row i is values[offsets[i]:offsets[i + 1]].
+template <typename T>
+struct Ragged {
+  std::span<const T> values;
+  std::span<const std::int64_t> offsets;
+
+  std::size_t size() const { return offsets.size() - 1; }
+  std::span<const T> operator[](std::size_t row) const {
+    return values.subspan(offsets[row], offsets[row + 1] - offsets[row]);
+  }
+};
+
+using Sentences = Ragged<WordId>;
+
+}  // namespace jethro

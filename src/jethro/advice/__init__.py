@@ -1,0 +1,1 @@
+"""Statistical advice to a neural decoder (Wang et al. 2017)."""

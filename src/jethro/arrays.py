@@ -1,0 +1,46 @@
+"""Flat arrays: their types, and how a record of them is stored."""
+
+from dataclasses import Field, fields
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ids = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+
+
+class ArrayRecord:
+    """Base of dataclasses whose fields are all arrays. Each field is one `.npy` file."""
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for field in fields(self):
+            np.save(folder / f"{field.name}.npy", getattr(self, field.name), allow_pickle=False)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Open the arrays by memory map."""
+        return cls(**{field.name: _map(folder / f"{field.name}.npy") for field in fields(cls)})
+
+
+def offsets_of(lengths: ArrayLike) -> Offsets:
+    """Where rows of these lengths start in a flat array, followed by where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]).astype(np.int64)
+
+
+def gather_rows(offsets: Offsets, rows: NDArray[np.integer]) -> tuple[Offsets, Offsets]:
+    """The flat positions of the values in `rows`, and those rows' offsets once gathered."""
+    lengths = offsets[rows + 1] - offsets[rows]
+    gathered = offsets_of(lengths)
+    return np.repeat(offsets[rows] - gathered[:-1], lengths) + np.arange(gathered[-1]), gathered
+
+
+def _map(path: Path) -> NDArray[Any]:
+    # A plain view of the map: indexing np.memmap itself is several times slower.
+    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))

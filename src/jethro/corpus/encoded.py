@@ -1,0 +1,72 @@
+"""The integer-encoded corpus that every stage reads."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jethro.arrays import ArrayRecord, Ids, Offsets, gather_rows, offsets_of
+from jethro.text.vocabulary import UNK
+
+
+@dataclass(frozen=True, eq=False)
+class Sentences(ArrayRecord):
+    """Sentence `i` is `ids[offsets[i]:offsets[i + 1]]`, with no start or end symbol."""
+
+    ids: Ids
+    offsets: Offsets
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[int] | Ids]) -> Self:
+        rows = list(sentences)
+        ids = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
+        return cls(ids, offsets_of([len(row) for row in rows]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> Ids:
+        return self.ids[self.offsets[index] : self.offsets[index + 1]]
+
+    def __iter__(self) -> Iterator[Ids]:
+        return (self[index] for index in range(len(self)))
+
+    def __add__(self, other: Self) -> Self:
+        offsets = np.concatenate([self.offsets, other.offsets[1:] + self.offsets[-1]])
+        return type(self)(np.concatenate([self.ids, other.ids]), offsets)
+
+    @property
+    def lengths(self) -> Offsets:
+        return np.diff(self.offsets)
+
+    def select(self, rows: NDArray[np.integer]) -> Self:
+        positions, offsets = gather_rows(self.offsets, rows)
+        return type(self)(self.ids[positions], offsets)
+
+    def capped(self, vocabulary_size: int) -> Self:
+        """The same sentences, with UNK for every word past a capped vocabulary."""
+        return type(self)(np.where(self.ids < vocabulary_size, self.ids, UNK), self.offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class ParallelCorpus:
+    source: Sentences
+    target: Sentences
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def select(self, rows: NDArray[np.integer]) -> Self:
+        return type(self)(self.source.select(rows), self.target.select(rows))
+
+    def save(self, folder: Path) -> None:
+        self.source.save(folder / "source")
+        self.target.save(folder / "target")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(Sentences.load(folder / "source"), Sentences.load(folder / "target"))

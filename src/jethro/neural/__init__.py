@@ -1,0 +1,1 @@
+"""Attention networks, their trainer and their beam search."""

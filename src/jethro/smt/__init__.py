@@ -1,0 +1,1 @@
+"""Statistical translation: alignment, language model, rules, search and tuning."""

@@ -1,0 +1,1 @@
+"""Reversible tokenising, casing and vocabularies."""

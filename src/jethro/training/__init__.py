@@ -1,0 +1,1 @@
+"""The model folder, its stages, the systems and the time plan."""
