@@ -1,7 +1,59 @@
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
 #include "bindings/arrays.h"
+#include "smt/lm/building.h"
+#include "smt/lm/ngram_model.h"
 
 namespace jethro::bindings {
+namespace {
 
-void bind_language_model(nb::module_&) {}
+using namespace nb::literals;
+
+// N-grams cross the boundary as bytes, laid out as jethro.smt.lm.model.NGRAM says.
+using Bytes = Input<std::uint8_t>;
+using WritableBytes = nb::ndarray<std::uint8_t, nb::numpy, nb::c_contig, nb::device::cpu>;
+static_assert(sizeof(Ngram) == 16);
+
+std::span<const Ngram> as_ngrams(const Bytes& bytes) {
+  return {reinterpret_cast<const Ngram*>(bytes.data()), bytes.size() / sizeof(Ngram)};
+}
+
+}  // namespace
+
+void bind_language_model(nb::module_& module) {
+  nb::class_<NgramModel>(module, "NgramModel")
+      .def(
+          "__init__",
+          [](NgramModel* self, Bytes table, Input<std::int64_t> offsets) {
+            new (self) NgramModel(as_ngrams(table), view(offsets));
+          },
+          "table"_a.noconvert(), "offsets"_a, nb::keep_alive<1, 2>())
+      .def(
+          "score_sentences",
+          [](const NgramModel& self, Input<WordId> ids, Input<std::int64_t> offsets) {
+            return to_array(without_gil([&] { return score_sentences(self, view(ids, offsets)); }));
+          },
+          "ids"_a, "offsets"_a);
+
+  module.def(
+      "number_ngrams",
+      [](Input<WordId> words, Input<std::int32_t> suffixes, int threads) {
+        auto result =
+            without_gil([&] { return number_ngrams(view(words), view(suffixes), threads); });
+        return std::pair(to_array(std::move(result.numbers)), to_array(std::move(result.firsts)));
+      },
+      "words"_a, "suffixes"_a, "threads"_a);
+
+  module.def(
+      "fill_ngram_table",
+      [](const std::vector<Bytes>& orders, Input<std::int64_t> offsets, WritableBytes table) {
+        std::vector<std::span<const Ngram>> ngrams;
+        for (const Bytes& order : orders) ngrams.push_back(as_ngrams(order));
+        const std::span slots(reinterpret_cast<Ngram*>(table.data()), table.size() / sizeof(Ngram));
+        without_gil([&] { fill_table(ngrams, view(offsets), slots); });
+      },
+      "orders"_a, "offsets"_a, "table"_a.noconvert());
+}
 
 }  // namespace jethro::bindings

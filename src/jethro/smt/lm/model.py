@@ -1,0 +1,74 @@
+"""A backoff n-gram model, in probing hash tables that load by memory map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jethro import _native
+from jethro.arrays import ArrayRecord, Floats, Offsets, offsets_of
+from jethro.corpus.encoded import Sentences
+
+MAX_ORDER = 6
+
+# One line of an ARPA file, in natural logs. The n-gram is `word` followed by the n-gram that
+# `suffix` points to. A backoff of +0.0 says that no longer n-gram starts with this one.
+NGRAM = np.dtype([("word", "i4"), ("suffix", "i4"), ("log_probability", "f4"), ("backoff", "f4")])
+NgramRows = NDArray[np.void]
+
+_SLOTS_PER_NGRAM = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class LanguageModel(ArrayRecord):
+    """Order `n` fills `table[offsets[n - 1]:offsets[n]]`. Vacant slots have a negative word.
+
+    A word that the model has not seen is read as UNK, both when scored and as context.
+    """
+
+    table: NgramRows
+    offsets: Offsets
+
+    @classmethod
+    def of(cls, orders: Sequence[NgramRows]) -> Self:
+        """Index the n-grams of each order, whose suffixes are rows of the order below.
+
+        The unigrams must include UNK.
+        """
+        unigram_slots = int(orders[0]["word"].max()) + 1
+        # Every probe must end, so even an empty order has a vacant slot.
+        hashed_slots = [int(_SLOTS_PER_NGRAM * len(ngrams)) + 1 for ngrams in orders[1:]]
+        offsets = offsets_of([unigram_slots, *hashed_slots])
+        table = np.empty(offsets[-1], dtype=NGRAM)
+        _native.fill_ngram_table([_bytes(ngrams) for ngrams in orders], offsets, _bytes(table))
+        return cls(table, offsets)
+
+    @property
+    def order(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def ngram_counts(self) -> list[int]:
+        """How many n-grams each order has, as in the header of an ARPA file."""
+        orders = np.split(self.table["word"], self.offsets[1:-1])
+        return [int(np.count_nonzero(words >= 0)) for words in orders]
+
+    @cached_property
+    def native(self) -> _native.NgramModel:
+        return _native.NgramModel(_bytes(self.table), self.offsets)
+
+    def log_probabilities(self, sentences: Sentences) -> Floats:
+        """The natural log probability of each sentence's words and then its end, in one array."""
+        return self.native.score_sentences(sentences.ids, sentences.offsets)
+
+    def perplexity(self, sentences: Sentences) -> float:
+        """Per token, counting unknown words and sentence ends."""
+        scores = self.log_probabilities(sentences)
+        return float(np.exp(-scores.sum(dtype=np.float64) / max(len(scores), 1)))
+
+
+def _bytes(ngrams: NgramRows) -> NDArray[np.uint8]:
+    return ngrams.view(np.uint8)
