@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "common/ids.h"
+
+namespace jethro {
+
+using RuleId = std::int32_t;
+
+// A link inside a rule, by positions in its two sides.
+struct RuleLink {
+  std::uint8_t source, target;
+};
+
+// A read-only view of the arrays that jethro.smt.rules.table describes.
+class RuleTable {
+ public:
+  using Node = std::int32_t;
+  static constexpr Node kRoot = 0;
+  static constexpr Node kMissing = -1;
+
+  struct Arrays {
+    std::span<const WordId> node_words;
+    std::span<const Node> first_child;
+    std::span<const RuleId> first_rule;
+    std::span<const std::int32_t> rule_targets, rule_alignments;
+    std::span<const float> translation_scores, reordering_scores;
+    Sentences targets;
+    Ragged<RuleLink> alignments;
+  };
+
+  explicit RuleTable(const Arrays& arrays) : arrays_(arrays) {}
+
+  // The source phrase of `node`, which is not kMissing, extended by `word`.
+  Node child(Node node, WordId word) const {
+    const WordId* words = arrays_.node_words.data();
+    const WordId* end = words + arrays_.first_child[node + 1];
+    const WordId* found = std::lower_bound(words + arrays_.first_child[node], end, word);
+    return found != end && *found == word ? static_cast<Node>(found - words) : kMissing;
+  }
+
+  // A half-open range. It is empty where the phrase only begins longer ones.
+  std::pair<RuleId, RuleId> rules(Node node) const {
+    return {arrays_.first_rule[node], arrays_.first_rule[node + 1]};
+  }
+
+  std::span<const WordId> target(RuleId rule) const {
+    return arrays_.targets[arrays_.rule_targets[rule]];
+  }
+
+  // Logs of p(f|e), lex(f|e), p(e|f), lex(e|f).
+  std::span<const float, 4> translation_scores(RuleId rule) const {
+    return arrays_.translation_scores.subspan(std::size_t{4} * rule).first<4>();
+  }
+
+  // Logs of monotone, swap and discontinuous: towards the previous phrase, then the next.
+  std::span<const float, 6> reordering_scores(RuleId rule) const {
+    return arrays_.reordering_scores.subspan(std::size_t{6} * rule).first<6>();
+  }
+
+  // Sorted by source position, then target position.
+  std::span<const RuleLink> links(RuleId rule) const {
+    return arrays_.alignments[arrays_.rule_alignments[rule]];
+  }
+
+  // For each rule of `other`, the rule here with the same two sides, or kMissing.
+  std::vector<RuleId> locate(const RuleTable& other) const;
+
+ private:
+  RuleId find(Node node, std::span<const WordId> words) const;
+
+  Arrays arrays_;
+};
+
+}  // namespace jethro

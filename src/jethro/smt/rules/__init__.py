@@ -1,0 +1,1 @@
+"""The rule table: phrase pairs extracted from word links, counted and scored."""

@@ -1,0 +1,75 @@
+"""The rule table, as flat arrays that load by memory map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jethro import _native
+from jethro.arrays import ArrayRecord, Floats, Ids, Offsets
+
+
+@dataclass(frozen=True, eq=False)
+class RuleTable(ArrayRecord):
+    """A trie of source phrases, whose nodes hold rules.
+
+    Nodes and target phrases are both numbered shortest first, then by their words' ids. So the
+    root is node 0, and a node's children are a sorted range. Rules are sorted by node, then by
+    target phrase. Rules share their target phrases and their inner alignments.
+    """
+
+    node_words: Ids  # [nodes] the last word of the node's phrase
+    first_child: Ids  # [nodes + 1]
+    first_rule: Ids  # [nodes + 1]
+    source_counts: Ids  # [nodes] c(f)
+
+    rule_targets: Ids  # [rules] a target phrase
+    rule_alignments: Ids  # [rules] the inner alignment that the rule most often had
+    counts: Ids  # [rules] c(f, e)
+    translation_scores: Floats  # [rules, 4] logs of p(f|e), lex(f|e), p(e|f), lex(e|f)
+    reordering_scores: Floats  # [rules, 6] logs: previous m, s, d, then next m, s, d
+
+    target_words: Ids
+    target_offsets: Offsets  # [target phrases + 1]
+    target_counts: Ids  # [target phrases] c(e)
+
+    links: NDArray[np.uint8]  # [links, 2] source and target positions within a rule
+    link_offsets: Offsets  # [alignments + 1]
+
+    def __len__(self) -> int:
+        return len(self.rule_targets)
+
+    @cached_property
+    def native(self) -> _native.RuleTable:
+        return _native.RuleTable(
+            self.node_words,
+            self.first_child,
+            self.first_rule,
+            self.rule_targets,
+            self.rule_alignments,
+            self.translation_scores,
+            self.reordering_scores,
+            self.target_words,
+            self.target_offsets,
+            self.links,
+            self.link_offsets,
+        )
+
+    def find(self, source: Sequence[int] | Ids) -> range:
+        """The rules whose source side is exactly these words."""
+        return range(*self.native.find(np.asarray(source, dtype=np.int32)))
+
+    def target(self, rule: int) -> Ids:
+        phrase = self.rule_targets[rule]
+        return self.target_words[self.target_offsets[phrase] : self.target_offsets[phrase + 1]]
+
+    def alignment(self, rule: int) -> NDArray[np.uint8]:
+        row = self.rule_alignments[rule]
+        return self.links[self.link_offsets[row] : self.link_offsets[row + 1]]
+
+    def rule_sources(self) -> Ids:
+        """The node of each rule."""
+        nodes = np.arange(len(self.node_words), dtype=np.int32)
+        return np.repeat(nodes, np.diff(self.first_rule))
