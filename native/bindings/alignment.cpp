@@ -49,8 +49,7 @@ auto expected_counts(const BitextArrays& bitext, const ModelArrays& forward,
     return alignment::expected_counts(bitext_of(bitext), model_of(forward), model_of(backward),
                                       threads);
   });
-  return to_arrays(counts.links, counts.forward_nulls, counts.backward_nulls, counts.forward_jumps,
-                   counts.backward_jumps);
+  return to_arrays(counts.links, counts.forward_jumps, counts.backward_jumps);
 }
 
 auto best_links(const BitextArrays& bitext, const ModelArrays& model, bool emits_target,

@@ -56,7 +56,6 @@ void for_each_shard(std::size_t pairs, int threads, const Work& work) {
 Counts expected_counts(const Bitext& bitext, const Model& forward, const Model& backward,
                        int threads) {
   Tally links(forward.translation.size());
-  Tally forward_nulls(forward.from_null.size()), backward_nulls(backward.from_null.size());
   Tally forward_jumps(forward.jumps.size()), backward_jumps(backward.jumps.size());
   for_each_shard(bitext.cells.size(), threads, [&](std::size_t begin, std::size_t end) {
     Trellis of_target(forward), of_source(backward);
@@ -64,23 +63,17 @@ Counts expected_counts(const Bitext& bitext, const Model& forward, const Model& 
       if (bitext.cells[pair].empty()) continue;
       of_target.infer(grid_of(bitext, pair, true));
       of_source.infer(grid_of(bitext, pair, false));
-      const auto source = bitext.source[pair], target = bitext.target[pair];
       const std::int32_t* cell = bitext.cells[pair].data();
-      for (int i = 0; i < std::ssize(source); ++i) {
-        backward_nulls.add(source[i], of_source.null_link(i));
-        for (int j = 0; j < std::ssize(target); ++j) {
+      for (int i = 0; i < std::ssize(bitext.source[pair]); ++i) {
+        for (int j = 0; j < std::ssize(bitext.target[pair]); ++j) {
           links.add(*cell++, of_source.links(i)[j] * of_target.links(j)[i]);
         }
-      }
-      for (int j = 0; j < std::ssize(target); ++j) {
-        forward_nulls.add(target[j], of_target.null_link(j));
       }
     }
     forward_jumps.add(of_target.jump_counts());
     backward_jumps.add(of_source.jump_counts());
   });
-  return {links.totals(), forward_nulls.totals(), backward_nulls.totals(), forward_jumps.totals(),
-          backward_jumps.totals()};
+  return {links.totals(), forward_jumps.totals(), backward_jumps.totals()};
 }
 
 BestLinks best_links(const Bitext& bitext, const Model& model, bool emits_target, int threads) {

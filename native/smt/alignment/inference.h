@@ -16,7 +16,7 @@ struct Bitext {
 // The forward model emits target words, and the backward model source words.
 struct Counts {
   std::vector<double> links;  // by entry: the product of the two models' posteriors
-  std::vector<double> forward_nulls, backward_nulls, forward_jumps, backward_jumps;
+  std::vector<double> forward_jumps, backward_jumps;
 };
 
 Counts expected_counts(const Bitext& bitext, const Model& forward, const Model& backward,

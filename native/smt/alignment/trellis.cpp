@@ -41,9 +41,9 @@ void Trellis::look_up(const Grid& grid) {
   emitted_ = static_cast<int>(grid.emitted_words.size());
   given_ = grid.given;
   links_.resize(emitted_ * given_);
-  null_links_.resize(emitted_);
+  nulls_.resize(emitted_);
   for (int j = 0; j < emitted_; ++j) {
-    null_links_[j] = model_.null_probability * model_.from_null[grid.emitted_words[j]];
+    nulls_[j] = model_.null_probability * model_.from_null[grid.emitted_words[j]];
     for (int i = 0; i < given_; ++i) {
       const std::int32_t entry = grid.cells[j * grid.emitted_stride + i * grid.given_stride];
       links_[j * given_ + i] = (1 - model_.null_probability) * model_.translation[entry];
@@ -54,9 +54,8 @@ void Trellis::look_up(const Grid& grid) {
 void Trellis::normalize_ibm1() {
   for (int j = 0; j < emitted_; ++j) {
     double* links = &links_[j * given_];
-    const double total = sum(links, given_) / given_ + null_links_[j];
+    const double total = sum(links, given_) / given_ + nulls_[j];
     scale(links, 1 / (total * given_), given_);
-    null_links_[j] /= total;
   }
 }
 
@@ -79,7 +78,7 @@ void Trellis::forward() {
       add_scaled(arrival, &model_.jumps[first_jump(state)], leaving, given_);
     }
     for (int i = 0; i < given_; ++i) after[i + 1] = arrival[i] * links_[j * given_ + i];
-    add_scaled(after, before, null_links_[j], states);
+    add_scaled(after, before, nulls_[j], states);
     scales_[j] = 1 / sum(after, states);
     scale(after, scales_[j], states);
   }
@@ -102,8 +101,7 @@ void Trellis::backward() {
   for (int j = emitted_ - 1; j >= 0; --j) {
     const double* before = &alpha_[j * states];
     double* links = &links_[j * given_];
-    const double staying = null_links_[j] * scales_[j];
-    null_links_[j] = staying * std::inner_product(beta_.begin(), beta_.end(), before, 0.0);
+    const double staying = nulls_[j] * scales_[j];
     onward_.assign(states, 0);
     for (int i = 0; i < given_; ++i) {
       links[i] *= scales_[j] * beta_[i + 1];

@@ -35,7 +35,6 @@ class Trellis {
   std::span<const double> links(int emitted) const {
     return {&links_[emitted * given_], static_cast<std::size_t>(given_)};
   }
-  double null_link(int emitted) const { return null_links_[emitted]; }
 
   // The expected number of times each jump was made, over all pairs so far.
   std::vector<double> jump_counts() const;
@@ -54,8 +53,8 @@ class Trellis {
   const std::vector<double> mirrored_jumps_;
   int emitted_ = 0, given_ = 0;
 
-  // Emission probabilities at first; inference turns them into posteriors in place.
-  std::vector<double> links_, null_links_;
+  std::vector<double> links_;  // [emitted, given], emission probabilities that become posteriors
+  std::vector<double> nulls_;  // [emitted], the probability of emission by NULL
 
   // State 0 lies before the sentence and state i + 1 at given word i. NULL keeps the state.
   std::vector<double> alpha_;    // [emitted + 1, states], each row scaled to sum to 1

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 class AlignmentSettings(Section):
     heuristic: Heuristic = "grow-diag-final-and"
     ibm1_iterations: Positive = 5
-    hmm_iterations: Positive = 5
+    hmm_iterations: Positive = 3
     # The prior probability that a word translates nothing.
     null_probability: Annotated[float, Gt(0), Lt(1)] = 0.2
     # Imagined occurrences of every word, which keep rare words from collecting links.
