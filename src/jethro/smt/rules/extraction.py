@@ -32,7 +32,8 @@ class Spans:
     def sums(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """The sum over each span of a value per word."""
         running = np.concatenate([[0.0], np.cumsum(values)])
-        return running[self.starts + self.lengths] - running[self.starts]
+        ends = self.starts + self.lengths
+        return np.asarray(running[ends] - running[self.starts], dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
