@@ -1,0 +1,82 @@
+"""The tuning loop: decode the dev set, pool the k-best lists, optimise, and again."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge
+
+from jethro.arrays import Flags
+from jethro.corpus.encoded import Sentences
+from jethro.corpus.hypothesis import Hypothesis
+from jethro.settings import Positive, Section, Share
+from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
+from jethro.smt.tuning.mert import Weights, normalized, optimize
+from jethro.smt.tuning.pool import Pool
+
+logger = logging.getLogger(__name__)
+
+# From weights and a list size to each dev sentence's hypotheses, best first, and at least one.
+Decode = Callable[[Weights, int], list[list[Hypothesis]]]
+
+
+@dataclass(frozen=True)
+class TuningSettings(Section):
+    nbest: Positive = 100
+    # A round decodes the dev set once. The first uses the initial weights.
+    max_rounds: Positive = 10
+    # Tuning stops after `patience` rounds in a row that add no more than `min_gain` BLEU.
+    patience: Positive = 3
+    min_gain: Annotated[float, Ge(0)] = 0.05
+    restarts: Positive = 12
+    # The share of the dev set that each restart sees.
+    sample: Share = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    weights: Weights
+    bleu: float  # Of the dev set as decoded with `weights`, from 0 to 100.
+    rounds: int
+
+
+def tune(
+    decode: Decode,
+    references: Sentences,
+    initial: Weights,
+    tunable: Flags,
+    settings: TuningSettings,
+    seed: int,
+    threads: int,
+) -> Tuned:
+    """Return the weights that decoded the dev set best; of equally good ones, the earliest.
+
+    The tunable weights have an L1 norm of 1, and the others keep their initial values.
+    """
+    random = np.random.default_rng(seed)
+    pool = Pool(references, len(initial))
+    weights = best_weights = normalized(initial, tunable)
+    best_bleu, last_gain = -np.inf, 0
+    for rounds in range(1, settings.max_rounds + 1):
+        is_last = rounds == settings.max_rounds
+        lists = decode(weights, 1 if is_last else settings.nbest)
+        bleu = corpus_bleu(bleu_statistics([kbest[:1] for kbest in lists], references, threads))
+        logger.info("Tuning round %d: dev BLEU %.2f", rounds, bleu)
+        if bleu > best_bleu + settings.min_gain:
+            last_gain = rounds
+        if bleu > best_bleu:
+            best_weights, best_bleu = weights, bleu
+        if is_last or rounds - last_gain >= settings.patience or not pool.add(lists, threads):
+            break
+        weights = optimize(
+            pool,
+            weights,
+            tunable,
+            restarts=settings.restarts,
+            sample=settings.sample,
+            random=random,
+            threads=threads,
+        )
+    return Tuned(best_weights, best_bleu, rounds)
