@@ -58,9 +58,8 @@ class Bitext:
 def _unexplained(tokens: Ids, emitted: Ids, links: Weights, model: Model) -> Weights:
     """How often each word that `model` emits occurs without a link."""
     words = len(model.from_null)
-    return np.maximum(
-        np.bincount(tokens, minlength=words) - np.bincount(emitted, links, words), 0.0
-    )
+    unlinked = np.bincount(tokens, minlength=words) - np.bincount(emitted, links, words)
+    return unlinked.clip(min=0).astype(np.float64)
 
 
 def _check_lengths(corpus: ParallelCorpus) -> None:
