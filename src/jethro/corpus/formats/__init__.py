@@ -1,0 +1,1 @@
+"""One module for each format that a corpus can come in."""

@@ -1,0 +1,49 @@
+"""Lines of UTF-8 text, from a stream or from a file that may be compressed."""
+
+import lzma
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from jethro.errors import InputError
+
+_COMPRESSED = frozenset({".gz", ".bz2", ".xz"})
+
+
+def decode_lines(stream: Iterable[bytes], name: str) -> Iterator[str]:
+    """The lines of a binary stream, as they arrive. Only LF and CRLF end a line."""
+    for number, raw in enumerate(stream, start=1):
+        if b"\0" in raw:
+            raise InputError(
+                f"{name}, line {number}: holds NUL bytes, as UTF-16 and binary files do. "
+                "Save it as UTF-8 text."
+            )
+        try:
+            line = raw.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{name}, line {number}: byte 0x{error.object[error.start]:02X} is not UTF-8. "
+                "Save the file as UTF-8, or convert it with iconv."
+            ) from None
+        yield line[:-1].removesuffix("\r") if line.endswith("\n") else line
+
+
+def read_lines(path: Path) -> list[str]:
+    from xopen import xopen  # Slow to import, and standard input does without it.
+
+    try:
+        with xopen(path, "rb", threads=0) as stream:
+            return list(decode_lines(stream, str(path)))
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file. Check the path.") from None
+    except (IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{path}: {error.strerror}. Name a file that can be read.") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(
+            f"{path}: cannot be read ({error}). If it is an archive, it is damaged: copy it again."
+        ) from None
+
+
+def uncompressed(path: Path) -> Path:
+    """The name that the file would have once unpacked."""
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path

@@ -1,0 +1,165 @@
+"""From raw pairs to the cleaned, numbered training and dev sets that every stage reads."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from jethro.corpus.cleaning import CleaningReport, CorpusSettings, fault_of
+from jethro.corpus.encoded import ParallelCorpus, Sentences
+from jethro.corpus.pairs import Pair, read_pairs, write_pairs
+from jethro.errors import InputError
+from jethro.text.codec import Codec
+from jethro.text.vocabulary import Vocabulary
+
+__all__ = ["CorpusSettings", "PreparedCorpus", "prepare", "read_pairs"]
+
+# A small corpus gives one pair in this many to dev.
+_PAIRS_PER_DEV_PAIR = 10
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedCorpus:
+    source_codec: Codec
+    target_codec: Codec
+    source_vocabulary: Vocabulary
+    target_vocabulary: Vocabulary
+    train: ParallelCorpus
+    dev: ParallelCorpus
+    # The raw text of `train` and `dev`, in the same order.
+    train_pairs: list[Pair]
+    dev_pairs: list[Pair]
+    report: CleaningReport
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.source_codec.save(folder / "source.codec.json")
+        self.target_codec.save(folder / "target.codec.json")
+        self.source_vocabulary.save(folder / "source.vocabulary.json")
+        self.target_vocabulary.save(folder / "target.vocabulary.json")
+        self.train.save(folder / "train")
+        self.dev.save(folder / "dev")
+        write_pairs(self.train_pairs, folder / "train.jsonl")
+        write_pairs(self.dev_pairs, folder / "dev.jsonl")
+        self.report.save(folder / "cleaning.json")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(
+            Codec.load(folder / "source.codec.json"),
+            Codec.load(folder / "target.codec.json"),
+            Vocabulary.load(folder / "source.vocabulary.json"),
+            Vocabulary.load(folder / "target.vocabulary.json"),
+            ParallelCorpus.load(folder / "train"),
+            ParallelCorpus.load(folder / "dev"),
+            read_pairs(folder / "train.jsonl"),
+            read_pairs(folder / "dev.jsonl"),
+            CleaningReport.load(folder / "cleaning.json"),
+        )
+
+
+class _Example(NamedTuple):
+    pair: Pair
+    source: list[str]
+    target: list[str]
+
+
+def prepare(
+    pairs: Sequence[Pair],
+    dev_pairs: Sequence[Pair] | None,
+    *,
+    source: str,
+    target: str,
+    tokenized: bool,
+    settings: CorpusSettings,
+    seed: int,
+) -> PreparedCorpus:
+    """Tokenise, clean and number a corpus. Without `dev_pairs`, some of it is held out."""
+    source_codec, sources = Codec.learn(
+        [pair.source for pair in pairs], source, tokenized=tokenized, is_target=False
+    )
+    target_codec, targets = Codec.learn(
+        [pair.target for pair in pairs], target, tokenized=tokenized, is_target=True
+    )
+    report = CleaningReport(read=len(pairs) + len(dev_pairs or ()))
+    train = _clean(map(_Example, pairs, sources, targets), settings, report, is_dev=False)
+    if dev_pairs is None:
+        train, dev = _hold_out(train, settings.dev_size, seed)
+    else:
+        given = (
+            _Example(pair, source_codec.words(pair.source), target_codec.words(pair.target))
+            for pair in dev_pairs
+        )
+        dev = _clean(given, settings, report, is_dev=True)
+    report.train, report.dev = len(train), len(dev)
+    _require_enough(report, dev_was_given=dev_pairs is not None)
+
+    vocabularies = (
+        Vocabulary.by_frequency(example.source for example in train),
+        Vocabulary.by_frequency(example.target for example in train),
+    )
+    return PreparedCorpus(
+        source_codec,
+        target_codec,
+        *vocabularies,
+        train=_encode(train, *vocabularies),
+        dev=_encode(dev, *vocabularies),
+        train_pairs=[example.pair for example in train],
+        dev_pairs=[example.pair for example in dev],
+        report=report,
+    )
+
+
+def _clean(
+    examples: Iterable[_Example], settings: CorpusSettings, report: CleaningReport, *, is_dev: bool
+) -> list[_Example]:
+    kept = []
+    for example in examples:
+        if fault := fault_of(example.source, example.target, settings, is_dev=is_dev):
+            report.drop(example.pair.origin, f"{fault} in dev" if is_dev else fault)
+        else:
+            kept.append(example)
+    return kept
+
+
+def _hold_out(
+    examples: Sequence[_Example], most: int, seed: int
+) -> tuple[list[_Example], list[_Example]]:
+    """Split into training and dev sets. Pairs with the same source go together."""
+    rows_by_source: defaultdict[str, list[int]] = defaultdict(list)
+    for row, example in enumerate(examples):
+        rows_by_source["".join(example.pair.source.casefold().split())].append(row)
+    groups = list(rows_by_source.values())
+    random.Random(seed).shuffle(groups)
+    # Sources that occur once go first: a repeated one would weigh on dev and be missed in training.
+    groups.sort(key=len)
+
+    size = min(most, max(1, len(examples) // _PAIRS_PER_DEV_PAIR))
+    held: set[int] = set()
+    for rows in groups[:-1]:
+        if held and len(held) + len(rows) > size:
+            break
+        held.update(rows)
+    train = [example for row, example in enumerate(examples) if row not in held]
+    return train, [examples[row] for row in sorted(held)]
+
+
+def _require_enough(report: CleaningReport, *, dev_was_given: bool) -> None:
+    if not report.train:
+        problem = "No pair is left to train on. Give a corpus of sentences and their translations."
+    elif report.dev:
+        return
+    elif dev_was_given:
+        problem = "The dev set has no usable pair. Give another, or none to have one held out."
+    else:
+        problem = "Too little to train on: all pairs have the same source. Add pairs or a dev set."
+    raise InputError(f"{problem}\n{report.summary()}")
+
+
+def _encode(examples: Sequence[_Example], source: Vocabulary, target: Vocabulary) -> ParallelCorpus:
+    return ParallelCorpus(
+        Sentences.of(source.encode(example.source) for example in examples),
+        Sentences.of(target.encode(example.target) for example in examples),
+    )

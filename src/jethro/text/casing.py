@@ -1,0 +1,118 @@
+"""Truecasing (Lita et al., 2003): a word is counted in its own case, not in its position's."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, Self
+
+from jethro.text.spacing import JOINER
+
+_STOPS = frozenset(JOINER + stop for stop in ".!?")
+_OPENING = frozenset(sign + JOINER for sign in "\"'“‘„«([¿¡") | {"-", "–", "—", "«"}
+# What follows the first word of `os.path` or `print()`, whose case is not the sentence's to change.
+_CODE = frozenset(JOINER + sign + JOINER for sign in ".(=")
+_SHORTEST_HEADLINE = 3
+
+
+@dataclass(frozen=True)
+class Truecaser:
+    """What a corpus shows about case. The default has learnt nothing and changes nothing."""
+
+    # How often each cased word occurs other than at the start of a sentence.
+    counts: dict[str, int] = field(default_factory=dict)
+    # Whether sentences start with a capital, and the words that stay small even there.
+    capitalises: bool = False
+    always_lower: frozenset[str] = frozenset()
+    # Words whose full stop does not end a sentence.
+    abbreviations: frozenset[str] = frozenset()
+
+    @classmethod
+    def learn(cls, sentences: Sequence[Sequence[str]]) -> Self:
+        first: Counter[str] = Counter()
+        stop_votes: Counter[str] = Counter()
+        for words in sentences:
+            for position, before_stop in _possible_starts(words):
+                word = words[position]
+                first[word] += 1
+                if before_stop:
+                    stop_votes[before_stop] += word[0].isupper() - word[0].islower()
+        everywhere = Counter(chain.from_iterable(sentences))
+        counts = {w: n - first[w] for w, n in everywhere.items() if w.lower() != w.upper()}
+        openers = Counter(words[0] for words in sentences if words)
+        if sum(n * (w[0].isupper() - w[0].islower()) for w, n in openers.items()) <= 0:
+            return cls(counts)
+        return cls(
+            counts,
+            capitalises=True,
+            always_lower=frozenset(w for w in openers if first[w] > first[_capitalised(w)]),
+            abbreviations=frozenset(word for word, votes in stop_votes.items() if votes < 0),
+        )
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{k: frozenset(v) if isinstance(v, list) else v for k, v in stored.items()})
+
+    def truecase(self, words: Sequence[str]) -> list[str]:
+        """Take the capital from each sentence's first word, if it is more usual without."""
+        cased = list(words)
+        for position in self._starts(words):
+            word = words[position]
+            lower = word.lower()
+            if _capitalised(lower) == word and self._count(lower) >= max(self._count(word), 0):
+                cased[position] = lower
+        return cased
+
+    def normalise(self, words: Sequence[str]) -> list[str]:
+        """Truecase a source, where headlines and unknown capitals fall back on known forms."""
+        if _is_headline(words):
+            return [self._usual_form(word) for word in words]
+        cased = self.truecase(words)
+        for position, word in enumerate(cased):
+            in_markup = position > 0 and cased[position - 1].endswith(JOINER)
+            if word[0].isupper() and word not in self.counts and not in_markup:
+                cased[position] = self._usual_form(word)
+        return cased
+
+    def restore(self, words: Sequence[str]) -> list[str]:
+        """Start sentences as the corpus does."""
+        cased = list(words)
+        for position in self._starts(words) if self.capitalises else ():
+            if words[position] not in self.always_lower:
+                cased[position] = _capitalised(words[position])
+        return cased
+
+    def _starts(self, words: Sequence[str]) -> list[int]:
+        return [at for at, before in _possible_starts(words) if before not in self.abbreviations]
+
+    def _count(self, word: str) -> int:
+        """An unknown word ranks below one that was seen only at the start of sentences."""
+        return self.counts.get(word, -1)
+
+    def _usual_form(self, word: str) -> str:
+        if not (word.istitle() or word.isupper()):
+            return word
+        best = max(word.lower(), word, word.capitalize(), key=self._count)
+        return best if best in self.counts else word
+
+
+def _possible_starts(words: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Each position where a sentence may start, with the word before the stop that led there."""
+    stops = [position for position, word in enumerate(words) if word in _STOPS and position]
+    for stop in [-1, *stops]:
+        position = stop + 1
+        while position < len(words) and words[position] in _OPENING:
+            position += 1
+        if position < len(words) and _CODE.isdisjoint(words[position + 1 : position + 2]):
+            yield position, words[stop - 1] if stop > 0 else ""
+
+
+def _capitalised(word: str) -> str:
+    """Names such as `iOS` and `max_size` keep their spelling, as do addresses."""
+    return word.capitalize() if word.islower() and set(word).isdisjoint("_.:@") else word
+
+
+def _is_headline(words: Sequence[str]) -> bool:
+    if any(map(str.islower, words)):
+        return False
+    return sum(word[0].isupper() for word in words) >= _SHORTEST_HEADLINE
