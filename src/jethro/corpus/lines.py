@@ -1,7 +1,5 @@
 """Lines of UTF-8 text, from a stream or from a file that may be compressed."""
 
-import lzma
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -38,7 +36,9 @@ def read_lines(path: Path) -> list[str]:
         raise InputError(f"{path}: no such file. Check the path.") from None
     except (IsADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}. Name a file that can be read.") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor that xopen may choose has errors of its own.
         raise InputError(
             f"{path}: cannot be read ({error}). If it is an archive, it is damaged: copy it again."
         ) from None

@@ -51,7 +51,8 @@ class Truecaser:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**{k: frozenset(v) if isinstance(v, list) else v for k, v in stored.items()})
+        sets = {name: frozenset(stored[name]) for name in ("always_lower", "abbreviations")}
+        return cls(stored["counts"], stored["capitalises"], **sets)
 
     def truecase(self, words: Sequence[str]) -> list[str]:
         """Take the capital from each sentence's first word, if it is more usual without."""

@@ -16,7 +16,9 @@ def read_plain(prefix: Path, source: str, target: str) -> list[Pair]:
     if source_file == target_file:
         raise InputError(f"{source_file} would be both sides. Name two different languages.")
     sources, targets = read_lines(source_file), read_lines(target_file)
-    if len(sources) != len(targets):
+    shared = min(len(sources), len(targets))
+    # Blank lines at the end of one file put nothing out of step.
+    if any(line.strip() for line in sources[shared:] + targets[shared:]):
         raise InputError(
             f"{source_file} has {len(sources):,} lines but {target_file} has {len(targets):,}. "
             "Each line must translate the same line of the other file: "
@@ -24,7 +26,7 @@ def read_plain(prefix: Path, source: str, target: str) -> list[Pair]:
         )
     return [
         Pair(*sides, f"{source_file.name}:{number}")
-        for number, sides in enumerate(zip(sources, targets, strict=True), start=1)
+        for number, sides in enumerate(zip(sources, targets, strict=False), start=1)
     ]
 
 

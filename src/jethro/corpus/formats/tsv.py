@@ -1,5 +1,6 @@
 """Tab-separated pairs. Quotation marks are plain text, and a header may name the columns."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +11,13 @@ from babel import Locale, localedata
 from jethro.corpus.lines import read_lines
 from jethro.corpus.pairs import Pair
 from jethro.errors import InputError
-from jethro.text.languages import base_language, best_matches
+from jethro.text.languages import base_language, best_matches, is_chinese
+
+logger = logging.getLogger(__name__)
 
 _ROLES = ({"source", "src", "source text"}, {"target", "tgt", "trg", "target text", "translation"})
 _CODE = regex.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,4})*", regex.IGNORECASE)
+_HAN = regex.compile(r"\p{Script=Han}")
 # A header is looked for below at most this many rows of titles and notes.
 _TITLE_ROWS = 5
 
@@ -30,13 +34,28 @@ class _Row(NamedTuple):
 def read_tsv(path: Path, source: str, target: str) -> list[Pair]:
     lines = enumerate(read_lines(path), start=1)
     rows = [_Row(number, line.split("\t")) for number, line in lines if line.strip()]
+    if rows and all(row.cells[0][:1] == '"' == row.cells[-1][-1:] for row in rows):
+        logger.warning("%s: every row is in quotation marks, which are read as text", path)
     for at, row in enumerate(rows[: _TITLE_ROWS + 1]):
         if columns := _header_columns(path, row, source, target):
             return [_pair(path, below, columns, len(row.cells)) for below in rows[at + 1 :]]
         if len(row.filled) > 1:
             break
     columns = _only_columns(path, rows, source, target)
-    return [_pair(path, row, columns, len(row.cells)) for row in rows]
+    pairs = [_pair(path, row, columns, len(row.cells)) for row in rows]
+    if _look_reversed(pairs, source, target):
+        raise InputError(
+            f"{path}: the first column is read as '{source}', but the text suggests '{target}'. "
+            f"Add a header row that names the columns, such as '{target}', a tab and '{source}'."
+        )
+    return pairs
+
+
+def _look_reversed(pairs: Sequence[Pair], source: str, target: str) -> bool:
+    """Whether most rows have Chinese characters only on the side that should lack them."""
+    expected = is_chinese(source) - is_chinese(target)
+    found = sum(bool(_HAN.search(p.source)) - bool(_HAN.search(p.target)) for p in pairs)
+    return expected * found < -len(pairs) / 2
 
 
 def _pair(path: Path, row: _Row, columns: Sequence[int], width: int) -> Pair:
@@ -103,6 +122,9 @@ def _names(language: str, spoken: Sequence[str]) -> set[str]:
 
 
 def _names_languages(labels: Sequence[str]) -> bool:
-    """Whether the labels are two-letter codes of different languages, and nothing else."""
+    """Whether the labels are the codes or English names of different languages, and no more."""
+    names = {name.casefold() for name in Locale("en").languages.values()}
+    if len(set(labels)) > 1 and names.issuperset(labels):
+        return True
     codes = {base_language(label) if _CODE.fullmatch(label) else "" for label in labels}
     return len(codes) > 1 and all(len(code) == 2 and localedata.exists(code) for code in codes)

@@ -1,0 +1,85 @@
+import pytest
+
+from jethro.corpus.pairs import Pair
+from jethro.corpus.preparing import CorpusSettings, PreparedCorpus, prepare
+from jethro.errors import InputError
+from jethro.text.vocabulary import UNK
+
+
+def pairs_of(sides):
+    return [Pair(*pair, f"a:{line}") for line, pair in enumerate(sides, start=1)]
+
+
+def run(sides, dev=None, seed=0, **settings):
+    return prepare(
+        pairs_of(sides),
+        None if dev is None else pairs_of(dev),
+        source="de",
+        target="en",
+        tokenized=False,
+        settings=CorpusSettings(**settings),
+        seed=seed,
+    )
+
+
+def numbered(count):
+    return [(f"satz {n}.", f"line {n}.") for n in range(count)]
+
+
+def test_every_dropped_pair_has_a_reason_and_an_origin():
+    sides = [("a", "b"), ("a", "b"), (" ", "b"), ("a " * 101, "b " * 99), ("a " * 10, "b")]
+    report = run(sides, dev=[("a " * 10, "b"), ("a", "")]).report
+    assert (report.read, report.train, report.dev) == (7, 2, 1)
+    assert report.dropped == {
+        "an empty side": ["a:3"],
+        "over 100 tokens": ["a:4"],
+        "a length ratio over 9": ["a:5"],
+        "an empty side in dev": ["a:2"],
+    }
+    assert "dropped 1 for over 100 tokens (a:4)" in report.summary()
+
+
+@pytest.mark.parametrize(("count", "most", "dev"), [(2, 9, 1), (20, 9, 2), (200, 9, 9)])
+def test_size_of_the_held_out_set(count, most, dev):
+    corpus = run(numbered(count), dev_size=most)
+    assert (len(corpus.train), len(corpus.dev)) == (count - dev, dev)
+
+
+def test_dev_shares_no_source_with_training_and_nothing_vanishes():
+    sides = numbered(50) + [(f"SATZ  {n} .", "other") for n in range(50)]
+    corpus = run(sides)
+    train, dev = (
+        {pair.source.split()[1].rstrip(".") for pair in pairs}
+        for pairs in (corpus.train_pairs, corpus.dev_pairs)
+    )
+    assert len(dev) == 5
+    assert train.isdisjoint(dev)
+    assert {*corpus.train_pairs, *corpus.dev_pairs} == set(pairs_of(sides))
+
+
+def test_the_seed_chooses_the_dev_set():
+    first, again, other = (run(numbered(100), seed=seed).dev_pairs for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_saved_corpus_decodes_to_its_text(tmp_path):
+    run([("a", "Hi,\u2028you."), ("b", "Go (you).")], dev=[("c a", "Hi")]).save(tmp_path)
+    corpus = PreparedCorpus.load(tmp_path)
+    words = [list(map(corpus.target_vocabulary.word, ids)) for ids in corpus.train.target]
+    assert [corpus.target_codec.decode(line).text for line in words] == ["Hi, you.", "Go (you)."]
+    assert corpus.train_pairs[0] == Pair("a", "Hi,\u2028you.", "a:1")
+    assert corpus.dev.source[0].tolist() == [UNK, corpus.train.source[0][0]]
+
+
+@pytest.mark.parametrize(
+    ("sides", "dev", "message"),
+    [
+        ([], None, "No pair is left"),
+        ([("a", "")], None, "dropped 1 for an empty side"),
+        ([("a", "b"), ("A", "c")], None, "same source"),
+        ([("a", "b")], [], "dev set has no usable pair"),
+    ],
+)
+def test_too_little_to_train_on(sides, dev, message):
+    with pytest.raises(InputError, match=message):
+        run(sides, dev)

@@ -1,0 +1,149 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from jethro.text.codec import Codec
+from jethro.text.tokens import Mask
+
+ENGLISH = [
+    "The cat saw the dog in Paris.",
+    "Paris is where the cat lives, e.g. in a box.",
+    "A dog saw a cat. It ran, and it hid.",
+    "asyncio is a module.",
+]
+AWKWARD = [
+    *"ab A1.,:`\"'()[]{}<>/%$@|￭▁｟\\中文。 \t\r\x1c\x85\u2028\u0301\u200d👩",
+    "uffed",
+    "<b>",
+]
+texts = st.text() | st.lists(st.sampled_from(AWKWARD)).map("".join)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
+
+
+def learn(lines=(), language="en", *, tokenized=False, is_target=True):
+    return Codec.learn(lines, language, tokenized=tokenized, is_target=is_target)[0]
+
+
+@seeded
+@given(texts, st.sampled_from(["en", "zh"]), st.booleans())
+def test_tokens_rebuild_their_line(text, language, tokenized):
+    codec = learn(ENGLISH, language, tokenized=tokenized, is_target=False)
+    tokens = codec.encode(text)
+    assert all(text[token.start : token.end] == token.surface for token in tokens)
+    assert "".join("".join(token.surface for token in tokens).split()) == "".join(text.split())
+    assert [token.word for token in tokens] == codec.words(text)
+
+
+@seeded
+@given(texts)
+def test_any_text_is_restored_up_to_white_space(text):
+    codec = learn()
+    assert codec.decode(codec.words(text)).text == " ".join(text.split())
+
+
+@seeded
+@given(texts, st.sampled_from(["en", "zh"]))
+def test_copying_every_token_gives_the_source_on_one_line(text, language):
+    tokens = learn(ENGLISH, language, is_target=False).encode(text)
+    rendered = learn(ENGLISH).decode(tokens, tokens)
+    assert rendered.text == " ".join(text.split())
+    assert [rendered.text[start:end] for start, end in rendered.spans] == [
+        token.surface for token in tokens
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *ENGLISH,
+        ":class:`.datetime` takes ``x=1`` (or *y*).",
+        '"The cat," it said, "isn\'t here."',
+        "os.path and max_size keep their case. iOS too.",
+        "Use a ||| b, <unk>, foo@@, ▁x, ￭ and ￭￭y.",
+    ],
+)
+def test_ordinary_text_is_restored_exactly(line):
+    codec = learn(ENGLISH)
+    assert codec.decode(codec.words(line)).text == line
+
+
+def test_a_word_is_spelt_the_same_in_every_context():
+    assert learn(ENGLISH).words('Cat (cat), "cat" ``cat``/cat. Cat!').count("cat") == 6
+
+
+@pytest.mark.parametrize(
+    ("surface", "mask"),
+    [
+        *[(number, Mask.NUMBER) for number in ["7", "3.12.1", "2,000"]],
+        *[
+            (p, Mask.PLACEHOLDER)
+            for p in ["%s", "%1$d", "%(n)s", "%.1f", "{0}", "{{ a.b }}", "{名}"]
+        ],
+        *[(tag, Mask.TAG) for tag in ["</b>", "<br/>", '<a href="/a?x=1&amp;y=2">']],
+        ("https://example.org/A_(b)?q=1#Top", Mask.URL),
+        ("Help.Desk@example.org", Mask.EMAIL),
+        *[(word, None) for word in ["A7", "3rd", "क्या", "தமிழ்", "می‌روم", "👩‍👩‍👧", "👍🏽", "🇵🇾"]],
+    ],
+)
+@pytest.mark.parametrize(("language", "frame"), [("en", "see ({})."), ("zh", "参见{}。")])
+def test_what_stays_whole(surface, mask, language, frame):
+    tokens = learn(language=language).encode(frame.format(surface))
+    assert (surface, mask) in [(token.surface, token.mask) for token in tokens]
+
+
+def test_sentence_starts_are_truecased():
+    codec = learn(ENGLISH)
+    assert codec.words("The dog") == ["the", "dog"]
+    assert codec.words("Paris saw") == ["Paris", "saw"]
+
+
+def test_a_corpus_in_lower_case_gives_output_in_lower_case():
+    assert learn([line.lower() for line in ENGLISH]).decode(["the", "cat"]).text == "the cat"
+
+
+@pytest.mark.parametrize("line", ["THE CAT IN PARIS", "The Cat In Paris", "the CAT in Paris"])
+def test_a_source_in_capitals_falls_back_on_known_forms(line):
+    assert learn(ENGLISH, is_target=False).words(line) == ["the", "cat", "in", "Paris"]
+
+
+def test_copied_words_keep_their_surface_and_are_spaced():
+    source = learn(language="zh", is_target=False).encode("size是<b>猫</b>")
+    size, _, opening, _, closing = source
+    rendered = learn(ENGLISH).decode([size, "is", opening, "cat", closing], source)
+    assert rendered.text == "size is <b>cat</b>"
+
+
+@pytest.mark.parametrize("code", ["zh", "zh-CN", "ZH_Hans"])
+def test_chinese_is_segmented_and_its_spacing_ignored(code):
+    codec = learn(language=code, is_target=False)
+    assert codec.words("函数返回列表") == ["函数", "返回", "列表"]
+    assert codec.words("调用``f``函数，返回3个") == codec.words("调用 ``f`` 函数， 返回 3 个")
+
+
+@pytest.mark.parametrize("line", ["使用 Python 的 ``x`` 函数，好。", "使用Python的``x``函数，好。"])
+def test_a_chinese_target_is_spaced_like_its_corpus(line):
+    codec = learn([line], "zh")
+    assert codec.decode(codec.words(line)).text == line
+
+
+def test_tokenized_text_is_left_alone():
+    codec = learn(ENGLISH, tokenized=True)
+    assert codec.words("The  a.b ￭, 3") == ["The", "a.b", "￭,", "3"]
+    assert codec.decode(["the", "￭,", "3"]).text == "the ￭, 3"
+    assert [token.mask for token in codec.encode("3 %s")] == [None, None]
+
+
+@pytest.mark.parametrize("is_target", [False, True])
+def test_a_saved_codec_gives_the_words_that_were_learnt(tmp_path, is_target):
+    codec, sentences = Codec.learn(ENGLISH, "en", tokenized=False, is_target=is_target)
+    codec.save(tmp_path / "codec.json")
+    loaded = Codec.load(tmp_path / "codec.json")
+    assert loaded == codec
+    assert [loaded.words(line) for line in ENGLISH] == sentences
+
+
+def test_adopted_and_plain_words():
+    codec = learn(ENGLISH)
+    tokens = learn(language="zh", is_target=False).encode("调用f(Cat)")
+    assert [codec.adopt(token) for token in tokens[1:]] == codec.words("f(Cat)")
+    assert [codec.plain(word) for word in codec.words("f(Cat)")] == ["f", "(", "cat", ")"]
