@@ -1,7 +1,106 @@
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "advice/recommender.h"
 #include "bindings/arrays.h"
+#include "common/parallel.h"
 
 namespace jethro::bindings {
+namespace {
 
-void bind_advice(nb::module_&) {}
+using namespace nb::literals;
+
+template <typename T>
+std::span<const T> row(const Input<T>& array, std::size_t index) {
+  const std::size_t width = array.size() / array.shape(0);
+  return view(array).subspan(index * width, width);
+}
+
+// Recommendations as arrays of [rows, limit]. An empty slot has the position -1.
+class Slots {
+ public:
+  Slots(std::size_t rows, std::size_t limit)
+      : rows_(rows),
+        limit_(limit),
+        words_(rows * limit, kUnk),
+        positions_(rows * limit, -1),
+        scores_(rows * limit, -std::numeric_limits<float>::infinity()),
+        features_(rows * limit * kAdviceFeatures) {}
+
+  void fill(std::size_t index, const std::vector<Recommendation>& recommendations) {
+    for (std::size_t slot = index * limit_; const Recommendation& each : recommendations) {
+      words_[slot] = each.word;
+      positions_[slot] = each.position;
+      scores_[slot] = each.score;
+      std::ranges::copy(each.features, &features_[slot++ * kAdviceFeatures]);
+    }
+  }
+
+  auto release() {
+    return std::tuple(to_array(std::move(words_), {rows_, limit_}),
+                      to_array(std::move(positions_), {rows_, limit_}),
+                      to_array(std::move(scores_), {rows_, limit_}),
+                      to_array(std::move(features_), {rows_, limit_, kAdviceFeatures}));
+  }
+
+ private:
+  std::size_t rows_, limit_;
+  std::vector<WordId> words_;
+  std::vector<std::int32_t> positions_;
+  std::vector<float> scores_, features_;
+};
+
+auto recommend(const Recommender& recommender, const Input<WordId>& sources,
+               const Input<bool>& covered, const Input<float>& attention,
+               const Input<WordId>& histories, std::size_t limit) {
+  Slots slots(sources.shape(0), limit);
+  without_gil([&] {
+    for (std::size_t i = 0; i < sources.shape(0); ++i) {
+      const AdviceContext context{row(sources, i), row(covered, i), row(attention, i),
+                                  recommender.read(row(histories, i))};
+      slots.fill(i, recommender.recommend(context, limit));
+    }
+  });
+  return slots.release();
+}
+
+auto follow_references(const std::vector<const Recommender*>& recommenders,
+                       const Input<WordId>& sources, const Input<WordId>& targets,
+                       const Input<float>& attention, std::size_t limit, int threads) {
+  Slots slots(targets.size(), limit);
+  without_gil([&] {
+    parallel_for(recommenders.size(), threads, [&](std::size_t i) {
+      const auto steps =
+          recommenders[i]->follow(row(sources, i), row(targets, i), row(attention, i), limit);
+      for (std::size_t t = 0; t < steps.size(); ++t) slots.fill(i * targets.shape(1) + t, steps[t]);
+    });
+  });
+  return slots.release();
+}
+
+}  // namespace
+
+void bind_advice(nb::module_& module) {
+  nb::class_<Recommender>(module, "Recommender")
+      .def(
+          "__init__",
+          [](Recommender* self, const Input<WordId>& words, const Input<std::int64_t>& offsets,
+             const Input<float>& scores, const NgramModel& lm, WordId lm_size,
+             const AdviceFeatures& weights) {
+            new (self) Recommender(view(words, offsets), view(scores), lm, lm_size, weights);
+          },
+          "words"_a.noconvert(), "offsets"_a.noconvert(), "scores"_a.noconvert(), "lm"_a,
+          "lm_size"_a, "weights"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
+          nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>())
+      .def("recommend", &recommend, "sources"_a, "covered"_a, "attention"_a, "histories"_a,
+           "limit"_a);
+  module.def("follow_references", &follow_references, "recommenders"_a, "sources"_a, "targets"_a,
+             "attention"_a, "limit"_a, "threads"_a);
+}
 
 }  // namespace jethro::bindings

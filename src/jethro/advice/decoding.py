@@ -1,0 +1,88 @@
+"""Advice during the search: coverage, and the replacement of UNK."""
+
+from collections.abc import Callable
+
+import numpy as np
+from torch import Tensor
+
+from jethro.advice.advisor import Advisor
+from jethro.advice.mixer import Advice
+from jethro.advice.recommender import Recommendations
+from jethro.advice.settings import AdviceSettings
+from jethro.arrays import Ids
+from jethro.neural.batches import Rows
+from jethro.neural.interface import Steps, Written
+from jethro.neural.unadvised import CopyingDecoding
+from jethro.text.vocabulary import UNK
+
+
+class AdvisedDecoding:
+    _recommended: Recommendations
+
+    def __init__(
+        self,
+        plain: CopyingDecoding,
+        weigh: Callable[[Steps, Recommendations], Advice],
+        advisor: Advisor,
+        settings: AdviceSettings,
+    ) -> None:
+        self._plain, self._weigh, self._advisor, self._settings = plain, weigh, advisor, settings
+        rows = len(plain.sources)
+        self._covered = np.zeros(plain.sources.shape, dtype=bool)
+        self._previous_attention = np.zeros((rows, 0), dtype=np.float32)
+        # Each hypothesis as the network wrote it, and with UNK replaced.
+        self._generated = self._replaced = np.zeros((rows, 0), dtype=np.int32)
+
+    def predict(self) -> Tensor:
+        log_nmt = self._plain.predict()
+        self._recommended = self._advisor.recommender.recommend(
+            self._plain.sources,
+            self._covered,
+            self._previous_attention,
+            self._generated,
+            self._settings.recommendations,
+        )
+        return self._weigh(self._plain.steps, self._recommended).mix(log_nmt)
+
+    def advance(self, sentences: Rows, parents: Rows, words: Ids) -> Written:
+        written = self._plain.advance(sentences, parents, words)
+        self._covered = self._covered[parents]
+        self._previous_attention = self._previous_attention[parents]
+        self._replaced = self._replaced[parents]
+
+        self._cover(self._recommended.at(parents), words)
+        if written.copied.any():
+            self._replace(np.flatnonzero(written.copied), written)
+
+        self._generated = np.column_stack([self._generated[parents], words])
+        self._replaced = np.column_stack([self._replaced, written.words])
+        self._previous_attention = self._plain.attention
+        return written
+
+    def _cover(self, recommended: Recommendations, words: Ids) -> None:
+        """A word covers the position of its best recommendation. UNK covers nothing."""
+        matches = recommended.words == words[:, None]
+        rows = np.flatnonzero(matches.any(axis=1) & (words != UNK))
+        self._covered[rows, recommended.positions[rows, matches[rows].argmax(axis=1)]] = True
+
+    def _replace(self, rows: Rows, written: Written) -> None:
+        """Write each row's best recommendation in place of its copied source word."""
+        sources = self._plain.sources[rows]
+        recommended = self._advisor.replacer.recommend(
+            sources,
+            self._covered[rows],
+            self._previous_attention[rows],
+            self._replaced[rows],
+            sources.shape[1] * self._settings.translations_per_word,
+        )
+        attention = np.take_along_axis(self._plain.attention[rows], recommended.positions, axis=1)
+        bonus = self._settings.replacement_attention * np.log(attention + 1e-6)
+        best = np.arange(len(rows)), (recommended.scores + bonus).argmax(axis=1)
+
+        # SMT has no recommendation for a word that it never saw, so that word stays copied.
+        attended = sources[np.arange(len(rows)), written.source_positions[rows]]
+        chosen = (recommended.positions[best] >= 0) & (attended != UNK)
+        written.words[rows[chosen]] = recommended.words[best][chosen]
+        written.source_positions[rows[chosen]] = recommended.positions[best][chosen]
+        written.copied[rows[chosen]] = False
+        self._covered[rows, written.source_positions[rows]] = True

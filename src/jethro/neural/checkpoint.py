@@ -1,0 +1,49 @@
+"""A training run's whole state in one safetensors file."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from jethro.neural.schedule import Schedule
+
+Weights = dict[str, Tensor]
+
+
+def save_checkpoint(
+    path: Path,
+    network: nn.Module,
+    best: Weights,
+    optimizer: torch.optim.Optimizer,
+    schedule: Schedule,
+) -> None:
+    groups = {"current": network.state_dict(), "best": best} | optimizer.state_dict()["state"]
+    tensors = {
+        f"{group}/{name}": tensor
+        for group, members in groups.items()
+        for name, tensor in members.items()
+    }
+    partial = path.with_suffix(".partial")
+    save_file(tensors, partial, metadata={"schedule": json.dumps(asdict(schedule))})
+    partial.replace(path)
+
+
+def load_checkpoint(
+    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer
+) -> tuple[Weights, Schedule]:
+    """Restore the network and the optimiser. Returns the best weights so far and the schedule."""
+    groups: dict[str, Weights] = defaultdict(dict)
+    for key, tensor in load_file(path).items():
+        group, name = key.split("/")
+        groups[group][name] = tensor.clone()
+    network.load_state_dict(groups.pop("current"))
+    best = groups.pop("best")
+    state = {int(parameter): moments for parameter, moments in groups.items()}
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    with safe_open(path, framework="pt") as file:
+        return best, Schedule(**json.loads(file.metadata()["schedule"]))

@@ -1,0 +1,169 @@
+"""The one trainer, for any network."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from jethro.corpus.encoded import ParallelCorpus
+from jethro.errors import SettingsError
+from jethro.neural.batches import Batch, Rows, bucketed_batches
+from jethro.neural.checkpoint import Weights, load_checkpoint, save_checkpoint
+from jethro.neural.interface import Network
+from jethro.neural.schedule import Schedule
+from jethro.neural.settings import TrainerSettings
+
+log = logging.getLogger(__name__)
+
+# Target words in a batch: a small corpus needs more updates an epoch than a full batch gives.
+_MIN_BATCH, _MAX_BATCH, _BATCHES_PER_EPOCH = 200, 1200, 150
+# Dev is checked after each epoch, within these bounds.
+_MIN_UPDATES_PER_CHECK, _MIN_CHECKS, _MAX_SECONDS_PER_CHECK = 50, 15, 600
+_SECONDS_PER_REPORT = 30
+
+
+class Trainer:
+    """Minimises the negative log-likelihood (Wang et al., Eq. 14) within a time limit."""
+
+    def __init__(
+        self,
+        network: Network,
+        train: ParallelCorpus,
+        dev: ParallelCorpus,
+        settings: TrainerSettings,
+        *,
+        seconds: float,
+        seed: int,
+    ) -> None:
+        self._network, self._dev, self._settings, self._seed = network, dev, settings, seed
+        self._train = _within_length(train, settings.max_length)
+        words = len(self._train.target.ids)
+        self._batch_words = min(max(words // _BATCHES_PER_EPOCH, _MIN_BATCH), _MAX_BATCH)
+        self._epoch_updates = len(self._epoch(0))
+        self._optimizer = _make_optimizer(network, settings)
+        self._mixed_precision = settings.mixed_precision and _has_bfloat16(network.device)
+        self._best: Weights = {}
+        self._schedule = Schedule(seconds, settings.max_epochs * self._epoch_updates)
+
+    def run(self, checkpoint: Path) -> Schedule:
+        """Train, from `checkpoint` if it exists, and leave the best weights in the network."""
+        if checkpoint.exists():
+            self._best, self._schedule = load_checkpoint(checkpoint, self._network, self._optimizer)
+            log.info("Resuming after %d updates", self._schedule.updates)
+        schedule = self._schedule
+        started = time.monotonic() - schedule.elapsed
+        checked = reported = schedule.elapsed
+        batches = self._batches_from(schedule.updates)
+        while not schedule.finished:
+            self._update(next(batches))
+            schedule.elapsed = time.monotonic() - started
+            if schedule.finished or self._check_is_due(schedule.elapsed - checked):
+                self._check()
+                save_checkpoint(checkpoint, self._network, self._best, self._optimizer, schedule)
+                checked = schedule.elapsed
+            if schedule.finished or schedule.elapsed - reported >= _SECONDS_PER_REPORT:
+                self._report()
+                reported = schedule.elapsed
+        self._network.load_state_dict(self._best)
+        return schedule
+
+    def _epoch(self, number: int) -> list[Rows]:
+        return bucketed_batches(
+            self._train,
+            np.random.default_rng([self._seed, number]),
+            words=self._batch_words,
+            sentences=self._settings.batch_sentences,
+        )
+
+    def _batches_from(self, update: int) -> Iterator[Batch]:
+        epochs = (rows for number in count() for rows in self._epoch(number))
+        for rows in islice(epochs, update, None):
+            yield Batch.of(self._train.select(rows), self._network.device)
+
+    def _update(self, batch: Batch) -> None:
+        settings, network = self._settings, self._network.train()
+        if settings.optimizer == "adam":
+            self._optimizer.param_groups[0]["lr"] = settings.learning_rate * self._schedule.rate
+        with torch.autocast(network.device.type, torch.bfloat16, enabled=self._mixed_precision):
+            scores = network.score(batch)
+        likelihood = torch.lerp(scores.reference, scores.mean, settings.label_smoothing).sum()
+        # Eq. 14 averages over sentences; batches that are sized in words average over words.
+        size = len(batch.pairs) if settings.batch_sentences else len(scores.reference)
+        self._optimizer.zero_grad()
+        torch.autograd.backward(-likelihood / size)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), settings.max_gradient_norm)
+        self._optimizer.step()
+        self._schedule.updates += 1
+        self._schedule.words += len(scores.reference)
+
+    def _check_is_due(self, seconds_since: float) -> bool:
+        schedule = self._schedule
+        updates_since = schedule.updates - (schedule.checks[-1][0] if schedule.checks else 0)
+        overdue = seconds_since >= min(schedule.seconds / _MIN_CHECKS, _MAX_SECONDS_PER_CHECK)
+        return updates_since >= _MIN_UPDATES_PER_CHECK and (
+            overdue or updates_since >= self._epoch_updates
+        )
+
+    def _check(self) -> None:
+        schedule = self._schedule
+        loss = mean_loss(self._network, self._dev)
+        if not math.isfinite(loss):
+            raise SettingsError("Training diverged. Lower trainer.learning_rate in the config.")
+        if loss < schedule.best_loss:
+            self._best = {name: each.clone() for name, each in self._network.state_dict().items()}
+        schedule.checks.append((schedule.updates, loss))
+        if schedule.checks_since_best >= self._settings.patience:
+            if self._settings.optimizer == "adam":
+                schedule.wind_down()
+            else:
+                schedule.stop()
+
+    def _report(self) -> None:
+        schedule = self._schedule
+        parts = [
+            f"epoch {schedule.updates / self._epoch_updates:.1f}",
+            f"{schedule.words / schedule.elapsed:,.0f} words/s",
+            f"{timedelta(seconds=round(schedule.seconds_left))} left",
+        ]
+        if schedule.checks:
+            parts.insert(1, f"dev perplexity {math.exp(schedule.checks[-1][1]):.2f}")
+        log.info("  %s", ", ".join(parts))
+
+
+@torch.inference_mode()
+def mean_loss(network: Network, corpus: ParallelCorpus) -> float:
+    """The negative log-likelihood per target word."""
+    network.eval()
+    scores = [
+        network.score(Batch.of(corpus.select(rows), network.device)).reference
+        for rows in bucketed_batches(corpus, np.random.default_rng(0), words=_MAX_BATCH)
+    ]
+    return -torch.cat(scores).mean().item()
+
+
+def _within_length(corpus: ParallelCorpus, limit: int) -> ParallelCorpus:
+    rows = np.flatnonzero(np.maximum(corpus.source.lengths, corpus.target.lengths) <= limit)
+    if not len(rows):
+        raise SettingsError(f"Every pair is over {limit} words long. Raise trainer.max_length.")
+    if left_out := len(corpus) - len(rows):
+        log.info("  The network leaves out %d pairs of over %d words", left_out, limit)
+    return corpus.select(rows)
+
+
+def _make_optimizer(network: Network, settings: TrainerSettings) -> torch.optim.Optimizer:
+    if settings.optimizer == "adadelta":
+        return torch.optim.Adadelta(network.parameters(), rho=0.95, eps=1e-6)
+    return torch.optim.Adam(network.parameters(), betas=(0.9, 0.98), fused=True)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
