@@ -26,8 +26,9 @@ class AlignmentSettings(Section):
     null_probability: Annotated[float, Gt(0), Lt(1)] = 0.2
     # Imagined occurrences of every word, which keep rare words from collecting links.
     smoothing: PositiveFloat = 1.0
-    # The posterior that a word's best link needs. Lower values leave fewer words unlinked.
-    threshold: Rate = 0.4
+    # The posterior that a word's best link needs. Lower values leave fewer words unlinked,
+    # but let untranslated words attach to rare ones.
+    threshold: Rate = 0.3
 
 
 def align(
