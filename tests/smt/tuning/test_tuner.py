@@ -99,6 +99,13 @@ def test_keeps_the_best_decoded_weights_and_stops_when_they_stay_best():
     assert tuned.bleu == task.bleu(tuned.weights)
 
 
+def test_outlasts_a_bad_start():
+    task = Task(30, 200)
+    honest = task.decode
+    task.decode = lambda weights, n: honest(-weights if len(task.tried) == 1 else weights, n)
+    assert task.tune(patience=1).rounds > 2
+
+
 def test_depends_on_the_seed_and_not_on_the_thread_count():
     task = Task(30, 30)
     weights = task.tune(seed=1, threads=1).weights

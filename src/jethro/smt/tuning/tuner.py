@@ -68,7 +68,9 @@ def tune(
             last_gain = rounds
         if bleu > best_bleu:
             best_weights, best_bleu = weights, bleu
-        if is_last or rounds - last_gain >= settings.patience or not pool.add(lists, threads):
+        # Early pools are too small to trust, so patience only runs once tuning has first gained.
+        stalled = last_gain > 1 and rounds - last_gain >= settings.patience
+        if is_last or stalled or not pool.add(lists, threads):
             break
         weights = optimize(
             pool,
