@@ -40,7 +40,7 @@ class Advice(NamedTuple):
 
 
 class Mixer(nn.Module):
-    """Two networks of two hidden layers: one scores recommendations, one says how far to trust them."""
+    """Two networks of two hidden layers: the classifier, and the gate."""
 
     def __init__(self, step_size: int, embedding_size: int, settings: AdviceSettings) -> None:
         super().__init__()

@@ -24,5 +24,3 @@ class AdviceSettings(Section):
     replacement_attention: Annotated[float, Ge(0)] = 1.0
     # A training pair is advised by models of the other folds. With 1, by models that hold it.
     folds: Positive = 10
-    # A file with one word a line, to use in place of the list drawn from the corpus.
-    stop_words: str | None = None

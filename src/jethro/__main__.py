@@ -1,0 +1,3 @@
+from jethro.cli.main import main
+
+main()

@@ -1,0 +1,98 @@
+"""The library's two entry points."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from jethro.corpus.lines import read_lines
+from jethro.errors import SettingsError
+from jethro.hardware import check_device, thread_count
+from jethro.training.manifest import SystemRecord
+from jethro.training.store import StageStore
+from jethro.training.systems import DEFAULT_SYSTEM, with_foundations
+from jethro.translation.engines import Request
+from jethro.translation.model import AnyPath, Model
+from jethro.translation.translator import Translator
+
+_MAX_SEED = 2**32 - 1
+
+
+def load(folder: AnyPath, *, device: str = "cpu") -> Model:
+    """Open a model folder."""
+    return Model(folder, device=device)
+
+
+def train(
+    corpus: AnyPath | Sequence[AnyPath],
+    *,
+    source: str,
+    target: str,
+    out: AnyPath,
+    systems: str | Sequence[str] = (),
+    dev: AnyPath | None = None,
+    mono: AnyPath | Sequence[AnyPath] = (),
+    stop_words: AnyPath | None = None,
+    tokenized: bool = False,
+    minutes: float = 30,
+    preset: str | None = None,
+    config: AnyPath | Mapping[str, Any] | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    device: str = "cpu",
+) -> Model:
+    """Train `systems` into the folder `out`, reusing the stages that it already has.
+
+    The arguments are the options of `jethro train`. `config` may also be a dictionary of tables.
+    """
+    started = time.monotonic()
+    # Translating needs none of these, and should not wait for them to load.
+    from jethro.corpus.reading import read_corpus
+    from jethro.training.config import load_config
+    from jethro.training.job import Job
+    from jethro.training.run import run
+    from jethro.training.workspace import check_destination
+
+    _check_options(source, target, minutes, seed)
+    check_device(device)
+    check_destination(Path(out), source, target)
+    job = Job(
+        systems=with_foundations(
+            [systems] if isinstance(systems, str) else systems or [DEFAULT_SYSTEM]
+        ),
+        config=load_config(preset, Path(config) if isinstance(config, str | PathLike) else config),
+        threads=thread_count(threads),
+        pairs=[pair for path in _paths(corpus) for pair in read_corpus(path, source, target)],
+        dev_pairs=None if dev is None else read_corpus(Path(dev), source, target),
+        mono=[line for path in _paths(mono) for line in read_lines(path)],
+        stop_words=None if stop_words is None else " ".join(read_lines(Path(stop_words))).split(),
+        source=source,
+        target=target,
+        tokenized=tokenized,
+        minutes=minutes,
+        started=started,
+        seed=seed,
+        device=device,
+    )
+
+    def translate(store: StageStore, system: SystemRecord, lines: Sequence[str]) -> list[str]:
+        results = Translator(store, system, device).translate(lines, Request(job.threads))
+        return [result.text for result in results]
+
+    run(job, Path(out), translate)
+    return load(out, device=device)
+
+
+def _paths(paths: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def _check_options(source: str, target: str, minutes: float, seed: int) -> None:
+    if not source or not target or source.casefold() == target.casefold():
+        raise SettingsError(f"Name two different languages, not {source!r} and {target!r}.")
+    if not 0 < minutes < math.inf:
+        raise SettingsError(f"minutes must be a number above 0, not {minutes}.")
+    if not 0 <= seed <= _MAX_SEED:
+        raise SettingsError(f"seed must be from 0 to {_MAX_SEED}, not {seed}.")

@@ -1,0 +1,40 @@
+"""`jethro evaluate`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import jethro
+from jethro.cli.options import Device, Json, ModelFolder, Threads
+from jethro.cli.tables import print_scores
+
+
+def evaluate(
+    folder: ModelFolder,
+    corpus: Annotated[Path, Argument(help="Source sentences and their references.")],
+    system: Annotated[
+        list[str] | None,
+        Option(help="Repeatable. P-values are against the first.", show_default="all"),
+    ] = None,
+    ref: Annotated[
+        list[Path] | None, Option(help="A file with another reference. Repeatable.")
+    ] = None,
+    keep_unk: Annotated[
+        bool, Option("--keep-unk", help="Leave UNK in the networks' output, as the paper does.")
+    ] = False,
+    as_json: Json = False,
+    threads: Threads = None,
+    device: Device = "cpu",
+) -> None:
+    """Score a model's systems with BLEU and chrF, and test their differences."""
+    evaluation = jethro.load(folder, device=device).evaluate(
+        corpus, systems=system or (), references=ref or (), keep_unknown=keep_unk, threads=threads
+    )
+    if as_json:
+        print(json.dumps(asdict(evaluation)))
+    else:
+        print_scores(evaluation)
+        print(f"\n{evaluation.signature}")

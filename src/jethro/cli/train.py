@@ -1,0 +1,65 @@
+"""`jethro train`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import jethro
+from jethro.cli.options import Device, Threads
+from jethro.training.systems import DEFAULT_SYSTEM, SYSTEMS
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    corpus: Annotated[
+        list[Path],
+        Argument(help="A TSV file, a folder, or a prefix: train for train.zh and train.en."),
+    ],
+    source: Annotated[str, Option("--from", metavar="LANGUAGE", help="Such as zh.")],
+    target: Annotated[str, Option("--to", metavar="LANGUAGE", help="Such as en.")],
+    out: Annotated[Path, Option(metavar="MODEL", help="The model folder to make or add to.")],
+    system: Annotated[
+        list[str] | None,
+        Option(help=f"One of {', '.join(SYSTEMS)}. Repeatable.", show_default=DEFAULT_SYSTEM),
+    ] = None,
+    dev: Annotated[
+        Path | None, Option(metavar="CORPUS", help="Pairs to tune on.", show_default="held out")
+    ] = None,
+    mono: Annotated[
+        list[Path] | None, Option(help="More target text for the language model. Repeatable.")
+    ] = None,
+    stop_words: Annotated[
+        Path | None, Option(help="Target words that SMT is never to recommend, one a line.")
+    ] = None,
+    tokenized: Annotated[
+        bool, Option("--tokenized", help="The text is split on spaces already: leave it as it is.")
+    ] = False,
+    minutes: Annotated[float, Option(help="Time for the whole command.")] = 30,
+    preset: Annotated[str | None, Option(help="`paper`, for the paper's settings.")] = None,
+    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+    seed: Annotated[int, Option(help="The seed of every random choice.")] = 1,
+    threads: Threads = None,
+    device: Device = "cpu",
+) -> None:
+    """Train a translator. If it is stopped, the same command resumes it."""
+    model = jethro.train(
+        corpus,
+        source=source,
+        target=target,
+        out=out,
+        systems=system or (),
+        dev=dev,
+        mono=mono or (),
+        stop_words=stop_words,
+        tokenized=tokenized,
+        minutes=minutes,
+        preset=preset,
+        config=config,
+        seed=seed,
+        threads=threads,
+        device=device,
+    )
+    log.info("%s is ready. It translates with %s, the best on dev.", out, model.default_system)

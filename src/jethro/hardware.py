@@ -1,0 +1,28 @@
+"""The processors that a command may use."""
+
+import os
+
+from jethro.errors import SettingsError
+
+
+def thread_count(requested: int | None) -> int:
+    """By default, one for each core that this process may run on."""
+    if requested is None:
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
+    if requested < 1:
+        raise SettingsError(f"threads must be at least 1, not {requested}.")
+    return requested
+
+
+def check_device(device: str) -> None:
+    if device not in ("cpu", "cuda"):
+        raise SettingsError(f"There is no device {device!r}. Choose cpu or cuda.")
+    if device == "cuda":
+        import torch
+
+        if not torch.cuda.is_available():
+            raise SettingsError("PyTorch finds no CUDA device. Use cpu, or install a CUDA build.")

@@ -1,0 +1,51 @@
+"""The corpus stage, and the two uses of its dev set."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from jethro.corpus.encoded import ParallelCorpus
+from jethro.corpus.pairs import Pair
+from jethro.corpus.preparing import PreparedCorpus, prepare
+from jethro.training.job import Job
+from jethro.training.workspace import Workspace
+
+# A dev set flatters what was tuned on it, so one pair in this many is kept to compare systems.
+_PAIRS_PER_COMPARISON = 3
+
+
+@dataclass(frozen=True)
+class Data:
+    stage: str
+    corpus: PreparedCorpus
+    # For tuning weights and for checking networks.
+    tuning: ParallelCorpus
+    tuning_pairs: list[Pair]
+    comparison_pairs: list[Pair]
+
+    @classmethod
+    def of(cls, job: Job, workspace: Workspace) -> Self:
+        def build(folder: Path) -> None:
+            prepare(
+                job.pairs,
+                job.dev_pairs,
+                source=job.source,
+                target=job.target,
+                tokenized=job.tokenized,
+                settings=job.config.corpus,
+                seed=job.seed,
+            ).save(folder)
+
+        corpus = PreparedCorpus.load(workspace.stage(job.corpus_stage, build))
+        pairs = corpus.dev_pairs
+        # A dev set of one pair has to serve for both.
+        rows = [row for row in range(len(pairs)) if row % _PAIRS_PER_COMPARISON] or [0]
+        return cls(
+            job.corpus_stage,
+            corpus,
+            tuning=corpus.dev.select(np.array(rows)),
+            tuning_pairs=[pairs[row] for row in rows],
+            comparison_pairs=pairs[::_PAIRS_PER_COMPARISON],
+        )

@@ -1,0 +1,40 @@
+"""What one training run was asked for, with all of its input read and checked."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from jethro.corpus.pairs import Pair
+from jethro.training.config import Config
+from jethro.training.store import stage_name
+from jethro.training.systems import System
+
+
+@dataclass(frozen=True)
+class Job:
+    pairs: list[Pair]
+    dev_pairs: list[Pair] | None
+    mono: list[str]
+    stop_words: list[str] | None
+    source: str
+    target: str
+    tokenized: bool
+    systems: list[System]
+    config: Config
+    minutes: float
+    # When the run began, by `time.monotonic`.
+    started: float
+    seed: int
+    threads: int
+    device: str
+
+    @cached_property
+    def corpus_stage(self) -> str:
+        """Named by the text alone, so that moving or compressing a file changes nothing."""
+        # The seed only chooses the pairs to hold out.
+        dev = self.seed if self.dev_pairs is None else _texts(self.dev_pairs)
+        languages = self.source, self.target, self.tokenized
+        return stage_name("corpus", _texts(self.pairs), dev, languages, self.config.corpus)
+
+
+def _texts(pairs: list[Pair]) -> list[tuple[str, str]]:
+    return [(pair.source, pair.target) for pair in pairs]

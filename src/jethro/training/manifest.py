@@ -1,0 +1,87 @@
+"""The manifest, which names a model's systems and the stages that each one reads."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from jethro.errors import ModelError
+from jethro.files import replacing
+
+FILE_NAME = "manifest.json"
+FORMAT = "jethro-model"
+FORMAT_VERSION = 1
+NOTICE = (
+    "This folder holds the text that the model was trained on. Share it as you would that text."
+)
+
+
+def digest(value: Any) -> str:
+    """A short, stable hash of JSON data, in which dataclasses may stand."""
+    encoded = json.dumps(value, sort_keys=True, default=vars).encode()
+    return hashlib.sha256(encoded).hexdigest()[:16]
+
+
+def damaged(path: Path, problem: str) -> ModelError:
+    return ModelError(f"The model is damaged: {path} {problem}. Restore it or train it again.")
+
+
+@dataclass(frozen=True)
+class SystemRecord:
+    # From a role, such as "corpus" or "rules", to the name of a stage.
+    stages: dict[str, str]
+    # The settings of the decoder or of the beam search.
+    search: dict[str, Any]
+    # Longer sentences are translated in parts.
+    max_words: int
+    # On the dev pairs that no tuning saw.
+    dev_bleu: float = 0.0
+
+
+@dataclass(frozen=True)
+class Manifest:
+    source: str
+    target: str
+    tokenized: bool
+    systems: dict[str, SystemRecord] = field(default_factory=dict)
+
+    @property
+    def best_system(self) -> str:
+        """The best on dev. A tie goes to the one that was trained first."""
+        return max(self.systems, key=lambda name: self.systems[name].dev_bleu)
+
+    @property
+    def stages(self) -> list[str]:
+        """In the order in which they are built."""
+        named = (stage for system in self.systems.values() for stage in system.stages.values())
+        return list(dict.fromkeys(named))
+
+    def write(self, folder: Path) -> None:
+        model = asdict(self)
+        header = {"format": FORMAT, "version": FORMAT_VERSION, "notice": NOTICE}
+        with replacing(folder / FILE_NAME) as file:
+            json.dump(header | {"checksum": digest(model), "model": model}, file, indent=2)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / FILE_NAME
+        if not path.is_file():
+            problem = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
+            raise ModelError(f"{folder} is not a model: {problem}. Make one with `jethro train`.")
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored.get("format") != FORMAT:
+                raise ModelError(f"{folder} is not a model: another program wrote its {FILE_NAME}.")
+            if stored["version"] > FORMAT_VERSION:
+                raise ModelError(
+                    f"{folder} was saved by a newer Jethro, in format {stored['version']}. "
+                    f"This one reads up to format {FORMAT_VERSION}: upgrade Jethro."
+                )
+            model = stored["model"]
+            if digest(model) != stored["checksum"]:
+                raise damaged(path, "does not match its checksum")
+            systems = {name: SystemRecord(**record) for name, record in model["systems"].items()}
+            return cls(**model | {"systems": systems})
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise damaged(path, "cannot be read as a manifest") from None

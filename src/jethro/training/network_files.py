@@ -1,0 +1,47 @@
+"""The files of a network's stage."""
+
+from pathlib import Path
+
+from safetensors.torch import load_file, save_file
+
+from jethro.advice.advisor import Advisor
+from jethro.advice.network import AdvisedNetwork
+from jethro.advice.settings import AdviceSettings
+from jethro.neural.interface import Network
+from jethro.neural.rnnsearch import RnnSearch
+from jethro.neural.settings import Shape
+from jethro.neural.unadvised import UnadvisedNetwork
+from jethro.smt.lm.model import LanguageModel
+from jethro.training.store import read_json, write_json
+
+_SHAPE = "shape.json"
+_WEIGHTS = "weights.safetensors"
+_ADVICE = "advice.json"
+_ADVISOR = "advisor"
+
+
+def save_network(folder: Path, network: Network, shape: Shape) -> None:
+    write_json(folder / _SHAPE, shape)
+    save_file(network.state_dict(), folder / _WEIGHTS)
+    if isinstance(network, AdvisedNetwork):
+        write_json(folder / _ADVICE, network.settings)
+        network.advisor.save(folder / _ADVISOR)
+
+
+def load_shape(folder: Path) -> Shape:
+    return Shape(**read_json(folder / _SHAPE))
+
+
+def load_unadvised(folder: Path) -> UnadvisedNetwork:
+    network = UnadvisedNetwork(RnnSearch(load_shape(folder)))
+    network.load_state_dict(load_file(folder / _WEIGHTS))
+    return network
+
+
+def load_advised(folder: Path, language_model: LanguageModel) -> AdvisedNetwork:
+    shape = load_shape(folder)
+    advisor = Advisor.load(folder / _ADVISOR, language_model, shape.target_size)
+    settings = AdviceSettings(**read_json(folder / _ADVICE))
+    network = AdvisedNetwork(RnnSearch(shape), advisor, settings)
+    network.load_state_dict(load_file(folder / _WEIGHTS))
+    return network

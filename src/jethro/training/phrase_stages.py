@@ -1,0 +1,116 @@
+"""The stages of the phrase-based system."""
+
+import logging
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from jethro.corpus.encoded import Sentences
+from jethro.smt.alignment.aligner import align
+from jethro.smt.alignment.links import Links
+from jethro.smt.features import INITIAL_WEIGHTS, PHRASE_FEATURES, TUNABLE
+from jethro.smt.lm.estimation import estimate
+from jethro.smt.lm.model import LanguageModel
+from jethro.smt.phrase_decoder import MAX_SOURCE_WORDS, PhraseDecoder
+from jethro.smt.rules.building import build_table
+from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.table import RuleTable
+from jethro.smt.tuning.tuner import tune
+from jethro.text.vocabulary import Vocabulary
+from jethro.training.data import Data
+from jethro.training.job import Job
+from jethro.training.manifest import SystemRecord
+from jethro.training.phrase_files import LEXICON, TABLE, TARGET_VOCABULARY, TUNING
+from jethro.training.store import stage_name, write_json
+from jethro.training.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PhraseStages:
+    job: Job
+    data: Data
+    workspace: Workspace
+
+    def train(self) -> SystemRecord:
+        alignment = self._alignment()
+        rules = self._rules(alignment)
+        language_model = self._language_model()
+        tuning = self._tuning(rules, language_model)
+        stages = {
+            "corpus": self.data.stage,
+            "alignment": alignment.name,
+            "rules": rules.name,
+            "language_model": language_model.name,
+            "tuning": tuning.name,
+        }
+        return SystemRecord(stages, asdict(self.job.config.search), MAX_SOURCE_WORDS)
+
+    def _alignment(self) -> Path:
+        corpus, settings = self.data.corpus, self.job.config.alignment
+
+        def build(folder: Path) -> None:
+            log.info("Aligning words")
+            vocabularies = corpus.source_vocabulary, corpus.target_vocabulary
+            align(corpus.train, *vocabularies, settings, self.job.threads).save(folder)
+
+        return self.workspace.stage(stage_name("alignment", self.data.stage, settings), build)
+
+    def _rules(self, alignment: Path) -> Path:
+        corpus, settings = self.data.corpus, self.job.config.rules
+
+        def build(folder: Path) -> None:
+            log.info("Extracting phrases")
+            links = Links.load(alignment)
+            sizes = len(corpus.source_vocabulary), len(corpus.target_vocabulary)
+            lexicon = Lexicon.count(corpus.train, links, *sizes)
+            lexicon.save(folder / LEXICON)
+            table = build_table(corpus.train, links, lexicon, settings, self.job.threads)
+            table.save(folder / TABLE)
+
+        return self.workspace.stage(stage_name("rules", alignment.name, settings), build)
+
+    def _language_model(self) -> Path:
+        corpus, settings = self.data.corpus, self.job.config.language_model
+
+        def build(folder: Path) -> None:
+            log.info("Estimating the language model")
+            mono = list(filter(None, map(corpus.target_codec.words, self.job.mono)))
+            vocabulary = Vocabulary(corpus.target_vocabulary.words)
+            vocabulary.extend(word for words in mono for word in words)
+            vocabulary.save(folder / TARGET_VOCABULARY)
+            text = corpus.train.target + Sentences.of(map(vocabulary.encode, mono))
+            estimate(text, settings, self.job.threads).save(folder)
+
+        name = stage_name("language_model", self.data.stage, self.job.mono, settings)
+        return self.workspace.stage(name, build)
+
+    def _tuning(self, rules: Path, language_model: Path) -> Path:
+        job, config, dev = self.job, self.job.config, self.data.tuning
+
+        def build(folder: Path) -> None:
+            decoder = PhraseDecoder(
+                RuleTable.load(rules / TABLE), LanguageModel.load(language_model), config.search
+            )
+            copy_ids = self._copy_ids(Vocabulary.load(language_model / TARGET_VOCABULARY))
+            tuned = tune(
+                lambda weights, k: decoder.decode(dev.source, copy_ids, weights, k, job.threads),
+                dev.target,
+                INITIAL_WEIGHTS,
+                TUNABLE,
+                config.tuning,
+                job.seed,
+                job.threads,
+            )
+            weights = dict(zip(PHRASE_FEATURES, tuned.weights.tolist(), strict=True))
+            write_json(folder / TUNING, asdict(tuned) | {"weights": weights})
+
+        inputs = rules.name, language_model.name, config.search, config.tuning, job.seed
+        return self.workspace.stage(stage_name("tuning", *inputs), build)
+
+    def _copy_ids(self, vocabulary: Vocabulary) -> Sentences:
+        corpus = self.data.corpus
+        sources = (corpus.source_codec.encode(pair.source) for pair in self.data.tuning_pairs)
+        return Sentences.of(
+            vocabulary.encode(map(corpus.target_codec.adopt, tokens)) for tokens in sources
+        )

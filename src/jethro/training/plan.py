@@ -1,0 +1,90 @@
+"""The time plan: which networks a run has to train, and for how long."""
+
+import json
+import logging
+import time
+from dataclasses import dataclass, replace
+
+from jethro.files import replacing
+from jethro.training.job import Job
+from jethro.training.manifest import digest
+from jethro.training.store import read_json, stage_name
+from jethro.training.systems import System
+from jethro.training.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+# In a network's stage: its plan and how its training went.
+TRAINING = "training.json"
+# The networks get this share of the minutes even if the statistical stages overran.
+_MIN_SHARE = 0.1
+# Kept back from each network, for its last check and for scoring it on dev.
+_RESERVE_SHARE, _MAX_RESERVE_SECONDS = 0.1, 20
+
+
+@dataclass(frozen=True)
+class NetworkPlan:
+    system: System
+    stage: str
+    # A hash of everything that decides the network, but for time.
+    recipe: str
+    # Its share of `--minutes`.
+    minutes: float
+    # What is really left for it, once the statistical stages have run.
+    seconds: float = 0.0
+
+
+def plan_networks(job: Job, workspace: Workspace) -> list[NetworkPlan]:
+    """Call this when the statistical systems are published. A resumed run gets the same plan."""
+    networks = [system for system in job.systems if system.is_neural]
+    effort = sum(system.effort for system in networks)
+    plans: dict[str, NetworkPlan] = {}
+    for system in networks:
+        recipe = _recipe(system, job, workspace, plans)
+        minutes = job.minutes * system.effort / effort
+        stage = _earlier_stage(system, recipe, minutes, workspace)
+        stage = stage or stage_name(system.name, recipe, minutes)
+        plans[system.name] = NetworkPlan(system, stage, recipe, minutes)
+
+    record = workspace.scratch / f"plan-{digest([plan.stage for plan in plans.values()])}.json"
+    if not record.exists():
+        pending = [plan.system for plan in plans.values() if not workspace.store.holds(plan.stage)]
+        with replacing(record) as file:
+            json.dump(_share_time(job, pending), file)
+    seconds = read_json(record)
+    return [
+        replace(plan, seconds=seconds.get(name, 60 * plan.minutes)) for name, plan in plans.items()
+    ]
+
+
+def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, NetworkPlan]) -> str:
+    config = job.config
+    inputs: list[object] = [job.corpus_stage, config.network, config.trainer, job.seed]
+    if system.pretrained:
+        inputs.append(plans[system.pretrained].stage)
+    if system.advisor:
+        inputs += [workspace.manifest.systems[system.advisor].stages, config.advice, job.stop_words]
+    return digest(inputs)
+
+
+def _earlier_stage(system: System, recipe: str, minutes: float, workspace: Workspace) -> str | None:
+    """The folder's own network serves if it was made the same way, with at least as much time."""
+    earlier = workspace.manifest.systems.get(system.name)
+    if earlier is None or not workspace.store.holds(stage := earlier.stages["network"]):
+        return None
+    training = read_json(workspace.store.open(stage) / TRAINING)
+    return stage if training["recipe"] == recipe and training["minutes"] >= minutes else None
+
+
+def _share_time(job: Job, systems: list[System]) -> dict[str, float]:
+    total = 60 * job.minutes
+    left = total - (time.monotonic() - job.started)
+    if systems and left < _MIN_SHARE * total:
+        log.warning("The statistical stages used up the time. Raise --minutes for better networks.")
+        left = _MIN_SHARE * total
+    effort = sum(system.effort for system in systems)
+    shares = {system.name: left * system.effort / effort for system in systems}
+    return {
+        name: share - min(_RESERVE_SHARE * share, _MAX_RESERVE_SECONDS)
+        for name, share in shares.items()
+    }

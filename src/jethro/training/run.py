@@ -1,0 +1,51 @@
+"""One training run, from a job to a published model."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from jethro.corpus.pairs import Pair
+from jethro.evaluation.scores import bleu
+from jethro.training.data import Data
+from jethro.training.job import Job
+from jethro.training.manifest import Manifest, SystemRecord
+from jethro.training.phrase_stages import PhraseStages
+from jethro.training.plan import plan_networks
+from jethro.training.store import StageStore
+from jethro.training.workspace import open_workspace
+
+log = logging.getLogger(__name__)
+
+# Systems are compared on the text that a user would get, which a later package makes.
+Translate = Callable[[StageStore, SystemRecord, Sequence[str]], list[str]]
+
+
+def run(job: Job, folder: Path, translate: Translate) -> None:
+    blank = Manifest(job.source, job.target, job.tokenized)
+    with open_workspace(folder, blank, job.corpus_stage) as workspace:
+        data = Data.of(job, workspace)
+        log.info("%s", data.corpus.report.summary())
+
+        def publish(name: str, system: SystemRecord) -> None:
+            sources = [pair.source for pair in data.comparison_pairs]
+            score = _bleu(job, translate(workspace.store, system, sources), data.comparison_pairs)
+            workspace.publish(name, replace(system, dev_bleu=score))
+            log.info("%s is trained: dev BLEU %.2f", name, score)
+
+        # The statistical systems come first, so that the folder is usable early.
+        for system in job.systems:
+            if not system.is_neural:
+                publish(system.name, PhraseStages(job, data, workspace).train())
+
+        if any(system.is_neural for system in job.systems):
+            from jethro.training.network_stages import NetworkStages  # imports torch
+
+            networks = NetworkStages(job, data, workspace)
+            for plan in plan_networks(job, workspace):
+                publish(plan.system.name, networks.train(plan))
+
+
+def _bleu(job: Job, outputs: list[str], pairs: list[Pair]) -> float:
+    references = [[pair.target for pair in pairs]]
+    return bleu(outputs, references, language=job.target, tokenized=job.tokenized)

@@ -1,0 +1,48 @@
+"""The systems that can be trained, and what each builds on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from jethro.errors import SettingsError
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    # A network's claim on the training time, against the others of the same run.
+    effort: float = 0.0
+    # Without feedback attention and dropout.
+    as_first_published: bool = False
+    # The network that this one starts from, and the statistical system that advises it.
+    pretrained: str | None = None
+    advisor: str | None = None
+
+    @property
+    def is_neural(self) -> bool:
+        return self.effort > 0
+
+
+# Each comes after those that it builds on.
+SYSTEMS = {
+    system.name: system
+    for system in [
+        System("phrase"),
+        System("groundhog", effort=1.0, as_first_published=True),
+        System("rnnsearch", effort=1.0),
+        System("rnnsearch+advice", effort=1.25, pretrained="rnnsearch", advisor="phrase"),
+    ]
+}
+DEFAULT_SYSTEM = "rnnsearch+advice"
+
+
+def with_foundations(names: Iterable[str]) -> list[System]:
+    """The named systems and all that they build on, in the order to train them."""
+    wanted = set(names)
+    if unknown := sorted(wanted - SYSTEMS.keys()):
+        raise SettingsError(
+            f"There is no system {unknown[0]!r}. Choose from: {', '.join(SYSTEMS)}."
+        )
+    for system in reversed(SYSTEMS.values()):
+        if system.name in wanted:
+            wanted.update(filter(None, [system.pretrained, system.advisor]))
+    return [system for system in SYSTEMS.values() if system.name in wanted]

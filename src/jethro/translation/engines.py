@@ -1,0 +1,58 @@
+"""The search of each kind of system, behind one interface."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from jethro.corpus.encoded import Sentences
+from jethro.corpus.hypothesis import Hypothesis
+from jethro.smt.features import PHRASE_FEATURES
+from jethro.smt.lm.model import LanguageModel
+from jethro.smt.phrase_decoder import PhraseDecoder, SearchSettings
+from jethro.smt.rules.table import RuleTable
+from jethro.training.manifest import SystemRecord
+from jethro.training.phrase_files import TABLE, load_weights
+from jethro.training.store import StageStore
+
+
+@dataclass(frozen=True)
+class Request:
+    threads: int
+    # How many translations of each line to list, if any.
+    nbest: int | None = None
+    # For evaluation: a network's UNK is written out, not replaced.
+    keep_unknown: bool = False
+
+
+class Engine(Protocol):
+    feature_names: tuple[str, ...]
+
+    def search(
+        self, sources: Sentences, copy_ids: Sentences, request: Request
+    ) -> list[list[Hypothesis]]:
+        """At least one translation of each sentence, best first."""
+
+
+class PhraseEngine:
+    feature_names = PHRASE_FEATURES
+
+    def __init__(self, store: StageStore, system: SystemRecord) -> None:
+        self._weights = load_weights(store.open(system.stages["tuning"]))
+        self._decoder = PhraseDecoder(
+            RuleTable.load(store.open(system.stages["rules"]) / TABLE),
+            LanguageModel.load(store.open(system.stages["language_model"])),
+            SearchSettings(**system.search),
+        )
+
+    def search(
+        self, sources: Sentences, copy_ids: Sentences, request: Request
+    ) -> list[list[Hypothesis]]:
+        nbest = request.nbest or 1
+        return self._decoder.decode(sources, copy_ids, self._weights, nbest, request.threads)
+
+
+def load_engine(store: StageStore, system: SystemRecord, device: str) -> Engine:
+    if "network" not in system.stages:
+        return PhraseEngine(store, system)
+    from jethro.translation.neural_engine import NeuralEngine  # imports torch
+
+    return NeuralEngine(store, system, device)

@@ -1,0 +1,118 @@
+"""Lines of raw text through one system."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice, product
+
+from jethro.corpus.encoded import Sentences
+from jethro.corpus.hypothesis import Hypothesis
+from jethro.text.codec import Codec
+from jethro.text.repair import restore_masks
+from jethro.text.segmenting import segments
+from jethro.text.tokens import Piece, Token
+from jethro.text.vocabulary import UNK, Vocabulary
+from jethro.training.manifest import SystemRecord
+from jethro.training.phrase_files import TARGET_VOCABULARY
+from jethro.training.store import StageStore
+from jethro.translation.engines import Request, load_engine
+from jethro.translation.results import Link, Translation, Word
+
+# Appears only where an evaluation asks to keep UNK.
+UNKNOWN_MARK = "<unk>"
+
+Segment = list[Token]
+
+
+class Translator:
+    def __init__(self, store: StageStore, system: SystemRecord, device: str) -> None:
+        corpus = store.open(system.stages["corpus"])
+        self._source_codec = Codec.load(corpus / "source.codec.json")
+        self._target_codec = Codec.load(corpus / "target.codec.json")
+        self._source_vocabulary = Vocabulary.load(corpus / "source.vocabulary.json")
+        widest = store.open(system.stages.get("language_model", system.stages["corpus"]))
+        self._target_vocabulary = Vocabulary.load(widest / TARGET_VOCABULARY)
+        self._max_words = system.max_words
+        self._engine = load_engine(store, system, device)
+
+    def translate(self, lines: Sequence[str], request: Request) -> list[Translation]:
+        segmented = [segments(line, self._source_codec, self._max_words) for line in lines]
+        found = iter(self._search([each for line in segmented for each in line], request))
+        return [
+            self._assemble(line, parts, list(islice(found, len(parts))), request.nbest)
+            for line, parts in zip(lines, segmented, strict=True)
+        ]
+
+    def _search(self, sources: list[Segment], request: Request) -> list[list[Hypothesis]]:
+        words = (self._source_vocabulary.encode(token.word for token in each) for each in sources)
+        copies = (
+            self._target_vocabulary.encode(map(self._target_codec.adopt, each)) for each in sources
+        )
+        return self._engine.search(Sentences.of(words), Sentences.of(copies), request)
+
+    def _assemble(
+        self, line: str, parts: list[Segment], found: list[list[Hypothesis]], nbest: int | None
+    ) -> Translation:
+        if nbest is None:
+            return self._render(line, parts, [hypotheses[0] for hypotheses in found])
+        # Different hypotheses can be spelt alike, so some spare ones are tried.
+        distinct: dict[str, Translation] = {}
+        for choice in _best_combinations(found, 2 * nbest):
+            translation = self._render(line, parts, choice)
+            distinct.setdefault(translation.text, translation)
+        alternatives = list(distinct.values())[:nbest]
+        return replace(alternatives[0], alternatives=alternatives)
+
+    def _render(self, line: str, parts: list[Segment], chosen: Sequence[Hypothesis]) -> Translation:
+        pieces: list[Piece] = []
+        links: list[tuple[Token, int]] = []
+        for tokens, hypothesis in zip(parts, chosen, strict=True):
+            written, linked = restore_masks(
+                self._pieces(hypothesis, tokens), hypothesis.links, tokens
+            )
+            links += [(tokens[source], len(pieces) + target) for source, target in linked]
+            pieces += written
+
+        body, spans = self._target_codec.decode(pieces, [each for part in parts for each in part])
+        before, after = ("", "") if self._target_codec.tokenized else _margins(line)
+        text = before + body + after
+        spans = [(start + len(before), end + len(before)) for start, end in spans]
+        features = {
+            name: sum((hypothesis.features[index] for hypothesis in chosen), 0.0)
+            for index, name in enumerate(self._engine.feature_names)
+        }
+        return Translation(
+            text=text,
+            score=sum((hypothesis.score for hypothesis in chosen), 0.0),
+            alignment=[Link((token.start, token.end), spans[target]) for token, target in links],
+            words=[
+                Word(text[slice(*span)], span, copied=isinstance(piece, Token))
+                for piece, span in zip(pieces, spans, strict=True)
+            ],
+            features=features or None,
+        )
+
+    def _pieces(self, hypothesis: Hypothesis, source: Segment) -> list[Piece]:
+        def piece(position: int, word: int) -> Piece:
+            if position in hypothesis.copies:
+                return source[hypothesis.copies[position]]
+            return UNKNOWN_MARK if word == UNK else self._target_vocabulary.word(word)
+
+        return [piece(position, word) for position, word in enumerate(hypothesis.words)]
+
+
+def _margins(line: str) -> tuple[str, str]:
+    """The white space before and after a line's text."""
+    rest = line.lstrip()
+    return line[: len(line) - len(rest)], rest[len(rest.rstrip()) :]
+
+
+def _best_combinations(lists: list[list[Hypothesis]], count: int) -> list[list[Hypothesis]]:
+    """The ways to take one hypothesis from each list whose scores add up highest."""
+    best: list[tuple[float, list[Hypothesis]]] = [(0.0, [])]
+    for hypotheses in lists:
+        pairs = heapq.nlargest(
+            count, product(best, hypotheses[:count]), key=lambda pair: pair[0][0] + pair[1].score
+        )
+        best = [(score + last.score, [*chosen, last]) for (score, chosen), last in pairs]
+    return [chosen for _, chosen in best]
