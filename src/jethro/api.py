@@ -71,7 +71,7 @@ def train(
         source=source,
         target=target,
         tokenized=tokenized,
-        minutes=minutes,
+        minutes=float(minutes),
         started=started,
         seed=seed,
         device=device,

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -25,10 +26,16 @@ from jethro.smt.rules.word_translations import word_translations
 class Advisor:
     # Its language model was trained with UNK, as the network writes (Wang et al., footnote 2).
     recommender: Recommender
-    # Its language model is the full one, for choosing what replaces UNK (footnote 4).
-    replacer: Recommender
+    # The language model of the whole vocabulary, and of any monolingual text.
+    full_model: LanguageModel
     # One for each fold of the training corpus, made without that fold. Only training has them.
     held_out: Sequence[Recommender] = ()
+
+    @cached_property
+    def replacer(self) -> Recommender:
+        """Recommends what to write in place of UNK (Wang et al., footnote 4)."""
+        candidates = self.recommender.candidates.with_copying()
+        return Recommender(candidates, self.full_model, self.recommender.weights)
 
     def for_training_on(self, source: Ids) -> Recommender:
         """A recommender that has seen neither this sentence nor a copy of it.
@@ -49,10 +56,8 @@ class Advisor:
         candidates = Candidates.load(folder / "candidates")
         model = LanguageModel.load(folder / "language_model")
         weights = np.load(folder / "weights.npy")
-        return cls(
-            Recommender(candidates, model, weights, vocabulary_size=vocabulary_size),
-            Recommender(candidates, full_model, weights),
-        )
+        recommender = Recommender(candidates, model, weights, vocabulary_size=vocabulary_size)
+        return cls(recommender, full_model)
 
 
 def fold_of(source: Ids, folds: int) -> int:
@@ -78,8 +83,7 @@ class AdvisorBuilder:
 
     def build(self) -> Advisor:
         whole = self._recommender(np.zeros(len(self.corpus), dtype=bool))
-        replacer = Recommender(whole.candidates, self.full_model, self.weights)
-        return Advisor(whole, replacer, [self._recommender(fold) for fold in self._folds()])
+        return Advisor(whole, self.full_model, [self._recommender(fold) for fold in self._folds()])
 
     def _folds(self) -> Iterator[Flags]:
         count = self.settings.folds

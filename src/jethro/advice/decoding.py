@@ -78,11 +78,11 @@ class AdvisedDecoding:
         attention = np.take_along_axis(self._plain.attention[rows], recommended.positions, axis=1)
         bonus = self._settings.replacement_attention * np.log(attention + 1e-6)
         best = np.arange(len(rows)), (recommended.scores + bonus).argmax(axis=1)
+        words, positions = recommended.words[best], recommended.positions[best]
 
-        # SMT has no recommendation for a word that it never saw, so that word stays copied.
-        attended = sources[np.arange(len(rows)), written.source_positions[rows]]
-        chosen = (recommended.positions[best] >= 0) & (attended != UNK)
-        written.words[rows[chosen]] = recommended.words[best][chosen]
-        written.source_positions[rows[chosen]] = recommended.positions[best][chosen]
-        written.copied[rows[chosen]] = False
-        self._covered[rows, written.source_positions[rows]] = True
+        # An empty slot holds UNK too, and then the attended word stays copied.
+        positions = np.where(positions >= 0, positions, written.source_positions[rows])
+        written.words[rows] = np.where(words == UNK, self._plain.copy_ids[rows, positions], words)
+        written.source_positions[rows] = positions
+        written.copied[rows] = words == UNK
+        self._covered[rows, positions] = True

@@ -1,5 +1,6 @@
 """The SMT classifier and the gate (Wang et al., Eq. 10 to 12)."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -74,7 +75,8 @@ class Mixer(nn.Module):
 
         gate_logit = self.gate(self.gate_step(view)).float()
         if self.evidence:
-            gate_logit = gate_logit + scores.logsumexp(dim=1)
+            # A mean rather than a sum, or the gate would start wide open to a random classifier.
+            gate_logit = gate_logit + scores.logsumexp(dim=1) - math.log(scores.shape[1])
         gate_logit = gate_logit.masked_fill(~filled.any(dim=1), IMPOSSIBLE)
         return Advice(words, scores.log_softmax(dim=1), gate_logit)
 

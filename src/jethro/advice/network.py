@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from jethro.advice.advisor import Advisor
 from jethro.advice.decoding import AdvisedDecoding
@@ -31,7 +32,9 @@ class AdvisedNetwork(Network):
         steps, words = steps.where(mask), cap(batch.target.ids[mask], self.backbone.target_size)
         own = self.backbone.score_words(steps, words)
         advice = self.mixer(self.backbone, steps, recommended)
-        return WordScores(advice.mix_at(own.reference, words), own.mean)
+        # This is the mixture's mean but for the few recommended words.
+        mean = own.mean + functional.logsigmoid(-advice.gate_logit)
+        return WordScores(advice.mix_at(own.reference, words), mean)
 
     def begin(
         self, sources: Sentences, copy_ids: Sentences, *, keep_unknown: bool

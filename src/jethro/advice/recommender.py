@@ -12,6 +12,7 @@ from jethro.arrays import ArrayRecord, Flags, Floats, Ids, Offsets, offsets_of
 from jethro.smt.features import PHRASE_FEATURES
 from jethro.smt.lm.model import LanguageModel
 from jethro.smt.rules.word_translations import WordTranslations
+from jethro.text.vocabulary import FIRST_WORD, UNK
 
 FEATURES = (
     "translation_inverse",
@@ -50,8 +51,13 @@ class Candidates(ArrayRecord):
         sources = translations.source[order]
         ranks = np.arange(len(order)) - np.searchsorted(sources, sources)
         kept = order[(ranks < limit) & ~is_stop_word[translations.target[order]]]
-        offsets = offsets_of(np.bincount(translations.source[kept]))
+        offsets = offsets_of(np.bincount(translations.source[kept], minlength=FIRST_WORD))
         return cls(translations.target[kept], offsets, translations.scores[kept])
+
+    def with_copying(self) -> Self:
+        """An unknown source word then recommends UNK, as the SMT decoder passes it through."""
+        offsets = self.offsets + (np.arange(len(self.offsets)) > UNK)
+        return type(self)(np.insert(self.words, 0, UNK), offsets, np.insert(self.scores, 0, 0, 0))
 
 
 class Recommendations(NamedTuple):

@@ -39,7 +39,7 @@ def _search(
     decoding: Decoding, sources: Sentences, settings: BeamSettings
 ) -> list[list[Hypothesis]]:
     finished: list[list[Hypothesis]] = [[] for _ in range(len(sources))]
-    max_lengths = 3 * sources.lengths + 10
+    max_lengths = settings.max_length_ratio * sources.lengths + 10
     active = np.arange(len(sources))
     scores = np.zeros((len(active), 1), dtype=np.float32)  # [active, beam]
     trails = np.zeros((len(active), 0, 3), dtype=np.int32)  # [rows, steps, fields of Written]

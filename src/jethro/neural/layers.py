@@ -106,7 +106,7 @@ def score_words(hidden: Tensor, weight: Tensor, bias: Tensor, words: Tensor) -> 
     """What training needs of `log_softmax(hidden @ weight.T + bias)`, without building it."""
     words = cap(words, len(weight))
     reference, log_partition = _Softmax.apply(  # type: ignore[no-untyped-call]
-        hidden, weight.to(hidden.dtype), bias.to(hidden.dtype), words
+        hidden, weight, bias, words
     )
     mean_logit = (hidden * weight.mean(dim=0)).sum(dim=-1) + bias.mean()
     return WordScores(reference, mean_logit - log_partition)
@@ -123,7 +123,8 @@ class _Softmax(torch.autograd.Function):
     def forward(
         ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, words: Tensor
     ) -> tuple[Tensor, Tensor]:
-        logits = torch.addmm(bias, hidden, weight.T)
+        weight = weight.to(hidden.dtype)
+        logits = torch.addmm(bias.to(hidden.dtype), hidden, weight.T)
         chosen = logits.gather(1, words[:, None]).squeeze(1).float()
         # Read at the largest logit, where the probability cannot have underflowed.
         peak = logits.amax(dim=1).float()
@@ -135,10 +136,10 @@ class _Softmax(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         hidden, weight, words, probabilities = ctx.saved_tensors
-        of_chosen = gradients[0][:, None].to(hidden.dtype)
-        of_partition = (gradients[1] - gradients[0])[:, None].to(hidden.dtype)
+        of_chosen = gradients[0][:, None]
+        of_partition = gradients[1][:, None] - of_chosen
         of_hidden = of_partition * (probabilities @ weight) + of_chosen * weight[words]
         inputs = functional.pad(hidden, (0, 1), value=1.0)  # the bias is the weight of a constant
-        of_layer = ((of_partition * inputs).T @ probabilities).T.contiguous()
+        of_layer = (probabilities.T @ (of_partition * inputs).to(hidden.dtype)).float()
         of_layer.index_add_(0, words, of_chosen * inputs)
         return of_hidden, of_layer[:, :-1], of_layer[:, -1], None

@@ -47,6 +47,9 @@ class BeamSettings(Section):
     size: Positive = 10
     # A translation's log probability is divided by its length to this power.
     length_exponent: Annotated[float, Ge(0)] = 1.0
+    # A translation ends at this many words for each source word, plus ten. Training raises the
+    # ratio for a corpus whose translations are longer.
+    max_length_ratio: PositiveFloat = 3.0
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,8 @@ class Trainer:
 
     def _update(self, batch: Batch) -> None:
         settings, network = self._settings, self._network.train()
+        # Dropout then depends on the update alone, so a resumed run goes on as it would have.
+        torch.manual_seed(hash((self._seed, self._schedule.updates)))
         if settings.optimizer == "adam":
             self._optimizer.param_groups[0]["lr"] = settings.learning_rate * self._schedule.rate
         with torch.autocast(network.device.type, torch.bfloat16, enabled=self._mixed_precision):

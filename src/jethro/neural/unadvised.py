@@ -38,8 +38,8 @@ class CopyingDecoding:
         self._device = next(backbone.parameters()).device
         self._stepper = backbone.start(Padded.of(sources, self._device))
         self._keep_unknown = keep_unknown
-        self._copy_ids = pad(copy_ids)
-        # These two follow the rows: [rows, positions].
+        # These three follow the rows: [rows, positions].
+        self.copy_ids = pad(copy_ids)
         self.sources = pad(sources)
         self.attention: Floats = np.zeros(self.sources.shape, dtype=np.float32)
 
@@ -54,9 +54,9 @@ class CopyingDecoding:
         )
         self.sources = self.sources[parents]
         self.attention = self.attention[parents]
-        self._copy_ids = self._copy_ids[parents]
+        self.copy_ids = self.copy_ids[parents]
 
         attended = np.where(self.sources == EOS, -1, self.attention).argmax(axis=1)
         copied = (words == UNK) & (not self._keep_unknown)
-        copies = self._copy_ids[np.arange(len(words)), attended]
+        copies = self.copy_ids[np.arange(len(words)), attended]
         return Written(np.where(copied, copies, words), attended.astype(np.int32), copied)

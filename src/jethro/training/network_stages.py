@@ -18,7 +18,7 @@ from jethro.arrays import Flags
 from jethro.neural.interface import Network
 from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import Shape
-from jethro.neural.sizing import fit_shape
+from jethro.neural.sizing import fit_beam, fit_shape
 from jethro.neural.trainer import Trainer
 from jethro.neural.unadvised import UnadvisedNetwork
 from jethro.smt.alignment.links import Links
@@ -54,7 +54,8 @@ class NetworkStages:
         stages = {"corpus": self.data.stage, "network": plan.stage}
         if plan.system.advisor:
             stages["language_model"] = self._stage(plan.system.advisor, "language_model").name
-        return SystemRecord(stages, asdict(self.job.config.beam), self._max_words())
+        beam = fit_beam(self.data.corpus.train, self.job.config.beam)
+        return SystemRecord(stages, asdict(beam), self._max_words())
 
     def _build(self, plan: NetworkPlan, folder: Path) -> None:
         job, started = self.job, time.monotonic()
@@ -68,7 +69,8 @@ class NetworkStages:
             self.data.tuning,
             job.config.trainer,
             seconds=max(plan.seconds - (time.monotonic() - started), plan.seconds / 2),
-            seed=job.seed,
+            # Joint training should not start on the very batches that pre-training began with.
+            seed=job.seed + bool(plan.system.pretrained),
         )
         schedule = trainer.run(self.workspace.scratch / f"{plan.stage}.checkpoint")
         record = {"recipe": plan.recipe, "minutes": plan.minutes, "schedule": schedule}

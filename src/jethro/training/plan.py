@@ -41,9 +41,9 @@ def plan_networks(job: Job, workspace: Workspace) -> list[NetworkPlan]:
     plans: dict[str, NetworkPlan] = {}
     for system in networks:
         recipe = _recipe(system, job, workspace, plans)
-        minutes = job.minutes * system.effort / effort
+        minutes = job.minutes * (system.effort / effort)
         stage = _earlier_stage(system, recipe, minutes, workspace)
-        stage = stage or stage_name(system.name, recipe, minutes)
+        stage = stage or stage_name(system.name, recipe, minutes, job.minutes)
         plans[system.name] = NetworkPlan(system, stage, recipe, minutes)
 
     record = workspace.scratch / f"plan-{digest([plan.stage for plan in plans.values()])}.json"

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import torch
+from tiny_networks import KNOWN, tiny_network
+
+from jethro.advice.recommender import Recommendations
+from jethro.neural.interface import Steps
+from jethro.text.vocabulary import UNK
+
+# Steps with: one word from two positions, two words beyond the vocabulary, one word, and none.
+WORDS = np.array([[5, 5, 6], [KNOWN, KNOWN + 1, 7], [8, UNK, UNK], [UNK] * 3], dtype=np.int32)
+POSITIONS = np.array([[0, 1, 1], [0, 1, 2], [2, -1, -1], [-1] * 3], dtype=np.int32)
+
+
+@pytest.fixture(params=["advised", "advised as in the paper"])
+def network(request):
+    return tiny_network(request.param)
+
+
+def weigh(network, rows=slice(None)):
+    steps = Steps(torch.randn(4, 6), torch.randn(4, 8), torch.randn(4, 12), torch.rand(4, 3))
+    features = -np.random.default_rng(0).random((4, 3, 6), dtype=np.float32)
+    recommended = Recommendations(WORDS, POSITIONS, features.sum(axis=2), features).at(rows)
+    steps = steps.where(rows)
+    backbone = network.backbone
+    return network.mixer(backbone, steps, recommended), backbone.log_probabilities(steps)
+
+
+def test_the_mixture_is_equation_13_and_sums_to_one(network):
+    advice, log_nmt = weigh(network)
+    smt, gate = torch.zeros(4, KNOWN), advice.gate_logit.sigmoid()[:, None]
+    for step, slot in zip(*np.nonzero(POSITIONS >= 0), strict=True):
+        word = WORDS[step, slot] if WORDS[step, slot] < KNOWN else UNK
+        smt[step, word] += advice.log_probabilities[step, slot].exp()
+
+    mixed = advice.mix(log_nmt).exp()
+
+    torch.testing.assert_close(mixed, (1 - gate) * log_nmt.exp() + gate * smt)
+    torch.testing.assert_close(mixed.sum(dim=1), torch.ones(4))
+    assert (gate[:3] > 0).all()
+    assert gate[3] == 0
+    for word in range(KNOWN):
+        at_word = advice.mix_at(log_nmt[:, word], torch.full((4,), word))
+        torch.testing.assert_close(at_word.exp(), mixed[:, word])
+
+
+def test_a_batch_without_any_recommendation_trains_the_backbone_alone(network):
+    advice, log_nmt = weigh(network, slice(3, 4))
+    mixed = advice.mix_at(log_nmt[:, UNK], torch.tensor([UNK]))
+    mixed.sum().backward()
+    torch.testing.assert_close(mixed, log_nmt[:, UNK])
+    assert not any(parameter.grad.any() for parameter in network.mixer.parameters())

@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import settings
+from toy_language import quick, toy_pairs, write_corpus
+
+import jethro
+from jethro.training.systems import SYSTEMS
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def training_pairs():
+    return toy_pairs(1000, names=0.15)
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory, training_pairs):
+    """Every system, trained on the toy language. Tests that change it work on a copy."""
+    folder = tmp_path_factory.mktemp("trained")
+    return jethro.train(
+        write_corpus(folder / "train", training_pairs),
+        source="eo",
+        target="en",
+        out=folder / "model",
+        systems=list(SYSTEMS),
+        config=quick(trainer={"max_epochs": 10}),
+        threads=1,
+    )

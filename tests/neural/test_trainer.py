@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from tiny_networks import CPU, KINDS, random_corpus, random_sentences, tiny_network
+
+from jethro.corpus.encoded import ParallelCorpus
+from jethro.errors import SettingsError
+from jethro.neural.batches import Batch, bucketed_batches
+from jethro.neural.schedule import Schedule
+from jethro.neural.settings import TrainerSettings
+from jethro.neural.trainer import Trainer, mean_loss
+
+SETTINGS = TrainerSettings(
+    learning_rate=0.03, batch_sentences=8, max_epochs=6, mixed_precision=False
+)
+DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
+
+
+def copying_task(seed, count):
+    sentences = random_sentences(np.random.default_rng(seed), count, longest=3)
+    return ParallelCorpus(sentences, sentences)
+
+
+TRAIN, DEV = copying_task(0, 160), copying_task(1, 30)
+
+
+def train(network, checkpoint, settings=SETTINGS, dev=DEV):
+    return Trainer(network, TRAIN, dev, settings, seconds=1e6, seed=1).run(checkpoint)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_network_learns_and_keeps_its_best_weights(kind, device, tmp_path):
+    network = tiny_network(kind).to(device)
+    before = mean_loss(network, DEV)
+    schedule = train(network, tmp_path / "checkpoint")
+    assert mean_loss(network, DEV) == pytest.approx(schedule.best_loss)
+    assert schedule.best_loss < 0.7 * before
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_mixed_precision_has_nearly_the_same_gradient(kind, device):
+    network = tiny_network(kind).to(device)
+    batch = Batch.of(DEV, network.device)
+
+    def gradient(mixed):
+        with torch.autocast(device, torch.bfloat16, enabled=mixed):
+            loss = sum(network.score(batch)).sum()
+        return torch.cat([g.flatten() for g in torch.autograd.grad(loss, network.parameters())])
+
+    assert torch.cosine_similarity(gradient(True), gradient(False), dim=0) > 0.99
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "adadelta"])
+def test_a_resumed_run_ends_with_the_same_weights(optimizer, tmp_path, monkeypatch):
+    settings = replace(SETTINGS, optimizer=optimizer, max_epochs=4)
+    whole, stopped, resumed = (tiny_network("rnnsearch") for _ in range(3))
+    train(whole, tmp_path / "whole", settings)
+
+    calls = []
+
+    def score_then_stop(batch, score=stopped.score):
+        calls.append(batch)
+        if len(calls) > 65:
+            raise KeyboardInterrupt
+        return score(batch)
+
+    monkeypatch.setattr(stopped, "score", score_then_stop)
+    with pytest.raises(KeyboardInterrupt):
+        train(stopped, tmp_path / "stopped", settings)
+    assert (tmp_path / "stopped").exists()
+    train(resumed, tmp_path / "stopped", settings)
+
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+
+
+def test_training_stops_early_when_dev_stops_gaining(tmp_path):
+    unrelated = random_corpus(np.random.default_rng(5), 30)
+    settings = replace(SETTINGS, max_epochs=100, patience=1)
+    schedule = train(tiny_network("rnnsearch"), tmp_path / "checkpoint", settings, dev=unrelated)
+    assert schedule.updates < schedule.max_updates / 4
+
+
+def test_a_length_limit_that_leaves_nothing_is_refused():
+    corpus = TRAIN.select(np.flatnonzero(TRAIN.source.lengths > 1))
+    settings = replace(SETTINGS, max_length=1)
+    with pytest.raises(SettingsError, match=r"trainer\.max_length"):
+        Trainer(tiny_network("rnnsearch"), corpus, DEV, settings, seconds=1, seed=1)
+
+
+def test_the_rate_reaches_zero_as_the_time_runs_out():
+    def at(seconds):
+        return Schedule(seconds=100, max_updates=10**6, elapsed=seconds, updates=10)
+
+    assert [at(seconds).rate for seconds in (1.5, 20, 75, 100)] == pytest.approx([0.5, 1, 0.5, 0])
+    assert at(75).seconds_left == pytest.approx(25)
+    assert not at(99).finished
+    assert at(100).finished
+
+
+def test_an_epoch_holds_every_pair_once_with_little_padding():
+    rng = np.random.default_rng(0)
+    corpus = random_corpus(rng, 2000)
+    batches = bucketed_batches(corpus, rng, words=100)
+    masks = [Batch.of(corpus.select(rows), CPU).target.mask for rows in batches]
+    assert sorted(np.concatenate(batches)) == list(range(2000))
+    assert max(mask.sum() for mask in masks) <= 100 + 7
+    assert sum(mask.sum() for mask in masks) > 0.95 * sum(mask.numel() for mask in masks)

@@ -1,0 +1,185 @@
+import json
+import random
+
+import pytest
+from filelock import FileLock
+from toy_language import QUICK, quick, toy_pairs, write_corpus
+
+import jethro
+from jethro import InputError, ModelError
+from jethro.neural.trainer import Trainer
+from jethro.training.systems import SYSTEMS
+
+
+@pytest.fixture
+def train(tmp_path):
+    def train(pairs=None, **options):
+        corpus = write_corpus(tmp_path / "train", pairs or toy_pairs(120, names=0.1))
+        defaults = {"source": "eo", "target": "en", "out": tmp_path / "model", "threads": 1}
+        return jethro.train(corpus, **defaults | {"systems": ["phrase"], "config": QUICK} | options)
+
+    return train
+
+
+@pytest.fixture
+def interrupt_networks(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Trainer, "run", interrupt)
+    return monkeypatch
+
+
+def stages_of(model):
+    """Each stage's name, with the identity of its folder, which a rebuilt stage would change."""
+    return {(path.name, path.stat().st_mtime_ns) for path in (model.folder / "stages").iterdir()}
+
+
+def rebuilt(before, model):
+    return {name.rpartition("-")[0] for name, _ in stages_of(model) - before}
+
+
+def test_advice_brings_the_systems_that_it_builds_on(train):
+    model = train(systems=())
+    assert model.systems == ["phrase", "rnnsearch", "rnnsearch+advice"]
+    scores = {name: system.dev_bleu for name, system in model.manifest.systems.items()}
+    assert scores[model.default_system] == max(scores.values())
+
+
+def test_stages_are_reused_unless_their_inputs_change(train, tmp_path):
+    before = stages_of(train())
+    assert rebuilt(before, model := train(systems=["rnnsearch"])) == {"rnnsearch"}
+    before = stages_of(model)
+    assert rebuilt(before, model := train(systems=["rnnsearch+advice"])) == {"rnnsearch+advice"}
+    before = stages_of(model)
+    assert rebuilt(before, train(systems=["rnnsearch+advice"])) == set()
+    assert rebuilt(before, model := train(systems=["rnnsearch"], minutes=60)) == {"rnnsearch"}
+    before = stages_of(model)
+    model = train(config=quick(language_model={"order": 3}))
+    assert rebuilt(before, model) == {"language_model", "tuning"}
+    assert all(model.translate(["La kato."], system=name)[0].text for name in model.systems)
+
+
+def test_the_same_seed_gives_the_same_statistical_model_at_any_thread_count(train, tmp_path):
+    def checksums(threads):
+        folder = train(
+            toy_pairs(600, names=0.3), out=tmp_path / str(threads), threads=threads
+        ).folder
+        seals = folder.glob("stages/*/stage.json")
+        return {seal.parent.name: json.loads(seal.read_text())["files"] for seal in seals}
+
+    assert checksums(1) == checksums(3)
+
+
+def test_monolingual_text_decides_between_equal_translations(train, tmp_path):
+    pairs = toy_pairs(100) + [(f"La {word} vidas.", f"The {word} sees.") for word in "abcdef"]
+    pairs += [("la besto", "the beast"), ("la besto", "the animal")] * 3
+    for word in ["beast", "animal"]:
+        (tmp_path / "mono").write_text(f"The {word} sees the cat.\nA new word.\n" * 30)
+        [result] = train(pairs, mono=tmp_path / "mono").translate(["La besto vidas la kato."])
+        assert result.text == f"The {word} sees the cat."
+
+
+def test_a_users_stop_words_replace_the_list(train, tmp_path):
+    def recall(words):
+        (tmp_path / "stop").write_text("\n".join(words))
+        model = train(systems=["rnnsearch+advice"], stop_words=tmp_path / "stop")
+        [record] = model.folder.glob("stages/rnnsearch+advice-*/training.json")
+        return json.loads(record.read_text())["recall"]["dev"]
+
+    words = {word for _, line in toy_pairs(120, names=0.1) for word in line.rstrip(".").split()}
+    assert recall(["The"]) > 0.5
+    assert recall([".", *words]) == 0
+
+
+def test_the_statistical_system_is_usable_early_and_the_run_resumes(
+    train, interrupt_networks, tmp_path
+):
+    with pytest.raises(KeyboardInterrupt):
+        train(systems=["rnnsearch+advice"])
+    early = jethro.load(tmp_path / "model")
+    assert early.systems == ["phrase"]
+    before = stages_of(early)
+    interrupt_networks.undo()
+    assert rebuilt(before, train(systems=["rnnsearch+advice"])) == {"rnnsearch", "rnnsearch+advice"}
+
+
+def test_a_model_lasts_until_its_replacement_is_complete(train, interrupt_networks, tmp_path):
+    def translation():
+        return jethro.load(tmp_path / "model").translate(["La kato."], system="phrase")[0].text
+
+    old = stages_of(train())
+    lions = [(source, target.replace("cat", "lion")) for source, target in toy_pairs(120)]
+    with pytest.raises(KeyboardInterrupt):
+        train(lions, systems=["rnnsearch+advice"])
+    assert translation() == "The cat."
+    interrupt_networks.undo()
+    assert not old & stages_of(train(lions, systems=["rnnsearch+advice"]))
+    assert translation() == "The lion."
+
+
+def test_training_again_mends_a_damaged_stage(train):
+    [path] = train().folder.glob("stages/language_model-*/table.npy")
+    path.write_bytes(b"")
+    assert train().translate(["La kato."])[0].text == "The cat."
+
+
+@pytest.mark.parametrize("name", ["thesis.tex", "manifest.json", ".hidden"])
+def test_a_folder_that_holds_something_else_is_left_alone(name, train, tmp_path):
+    folder = tmp_path / "model"
+    folder.mkdir()
+    (folder / name).write_text("{}")
+    with pytest.raises(ModelError, match="a model"):
+        train()
+    assert [(path.name, path.read_text()) for path in folder.iterdir()] == [(name, "{}")]
+
+
+def test_a_model_of_other_languages_is_left_alone(train):
+    train()
+    with pytest.raises(ModelError, match="from eo to en"):
+        train(source="en", target="eo")
+
+
+def test_two_runs_cannot_share_a_folder(train):
+    folder = train().folder
+    with FileLock(folder / ".jethro.lock"), pytest.raises(ModelError, match="Another run"):
+        train()
+
+
+def test_a_missing_corpus_leaves_no_folder(tmp_path):
+    with pytest.raises(InputError, match="nowhere"):
+        jethro.train(tmp_path / "nowhere", source="eo", target="en", out=tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+def random_lines(seed, alphabet, count):
+    rng = random.Random(seed)
+    return [" ".join(rng.choices(alphabet, k=rng.randint(1, 8))) for _ in range(count)]
+
+
+ODD_CORPORA = {
+    "two pairs": [("a b", "x y"), ("b c", "y z")],
+    "twenty pairs": toy_pairs(20),
+    "no singletons": toy_pairs(15) * 4,
+    "only singletons": [(f"s{i}a s{i}b", f"t{i}a t{i}b") for i in range(20)],
+    "one token a character": [(line, line.upper()) for line in random_lines(0, "abc", 40)],
+    "only punctuation": [(line, line) for line in random_lines(1, "|.!", 30)],
+}
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+@pytest.mark.parametrize("pairs", ODD_CORPORA.values(), ids=ODD_CORPORA)
+def test_small_and_odd_corpora_train_every_system(pairs, tokenized, train):
+    model = train(pairs, systems=list(SYSTEMS), tokenized=tokenized)
+    for system in SYSTEMS:
+        results = model.translate([pairs[0][0], "unseen"], system=system, threads=1)
+        assert all(result.text and "<unk>" not in result.text for result in results)
+
+
+def test_no_word_is_reserved_in_training(train):
+    words = ["|", "|||", "[X]", "<s>", "</s>", "<unk>", "@@", "▁", "￭", "&amp;"]
+    swap = dict(zip(words, words[1:] + words[:1], strict=True))
+    lines = random_lines(2, words, 300)
+    pairs = [(line, " ".join(swap[word] for word in line.split())) for line in lines]
+    results = train(pairs, tokenized=True).translate(words)
+    assert [result.text for result in results] == list(swap.values())
