@@ -12,7 +12,7 @@ from jethro.errors import SettingsError
 from jethro.hardware import check_device, thread_count
 from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore
-from jethro.training.systems import DEFAULT_SYSTEM, with_foundations
+from jethro.training.systems import DEFAULT_MINUTES, DEFAULT_SYSTEM, with_foundations
 from jethro.translation.engines import Request
 from jethro.translation.model import AnyPath, Model
 from jethro.translation.translator import Translator
@@ -36,7 +36,8 @@ def train(
     mono: AnyPath | Sequence[AnyPath] = (),
     stop_words: AnyPath | None = None,
     tokenized: bool = False,
-    minutes: float = 30,
+    replace: bool = False,
+    minutes: float = DEFAULT_MINUTES,
     preset: str | None = None,
     config: AnyPath | Mapping[str, Any] | None = None,
     seed: int = 1,
@@ -57,7 +58,7 @@ def train(
 
     _check_options(source, target, minutes, seed)
     check_device(device)
-    check_destination(Path(out), source, target)
+    check_destination(Path(out))
     job = Job(
         systems=with_foundations(
             [systems] if isinstance(systems, str) else systems or [DEFAULT_SYSTEM]
@@ -71,6 +72,7 @@ def train(
         source=source,
         target=target,
         tokenized=tokenized,
+        replace=replace,
         minutes=float(minutes),
         started=started,
         seed=seed,

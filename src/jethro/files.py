@@ -1,5 +1,6 @@
 """Writing a file so that a reader finds the old one or the new one, and never a part."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ PARTIAL_SUFFIX = ".partial"
 def replacing(path: Path) -> Iterator[TextIO]:
     """Open a text file that takes the place of `path` if the block ends without an error."""
     path = path.resolve()
+    if not path.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     try:
         with partial.open("w", encoding="utf-8", newline="\n") as file:

@@ -4,6 +4,8 @@ import os
 
 from jethro.errors import SettingsError
 
+_MAX_THREADS = 1024
+
 
 def thread_count(requested: int | None) -> int:
     """By default, one for each core that this process may run on."""
@@ -13,8 +15,8 @@ def thread_count(requested: int | None) -> int:
             if hasattr(os, "sched_getaffinity")
             else os.cpu_count() or 1
         )
-    if requested < 1:
-        raise SettingsError(f"threads must be at least 1, not {requested}.")
+    if not 1 <= requested <= _MAX_THREADS:
+        raise SettingsError(f"threads must be from 1 to {_MAX_THREADS}, not {requested}.")
     return requested
 
 

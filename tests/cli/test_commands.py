@@ -34,7 +34,18 @@ def test_train_evaluate_and_describe_a_tsv_file(run, tmp_path):
     (tmp_path / "memory.tsv").write_text("\n".join(rows))
 
     status, out, log = run(
-        *"train memory.tsv --from eo --to en --out model --system phrase".split()
+        *[
+            "train",
+            "memory.tsv",
+            "--from",
+            "eo",
+            "--to",
+            "en",
+            "--out",
+            "model",
+            "--system",
+            "phrase",
+        ]
     )
     assert (status, out) == (0, "")
     assert "dropped 1 for an empty side (memory.tsv:201)" in log

@@ -10,7 +10,7 @@ def pairs_of(sides):
     return [Pair(*pair, f"a:{line}") for line, pair in enumerate(sides, start=1)]
 
 
-def run(sides, dev=None, seed=0, **settings):
+def run(sides, dev=None, **settings):
     return prepare(
         pairs_of(sides),
         None if dev is None else pairs_of(dev),
@@ -18,7 +18,6 @@ def run(sides, dev=None, seed=0, **settings):
         target="en",
         tokenized=False,
         settings=CorpusSettings(**settings),
-        seed=seed,
     )
 
 
@@ -57,9 +56,16 @@ def test_dev_shares_no_source_with_training_and_nothing_vanishes():
     assert {*corpus.train_pairs, *corpus.dev_pairs} == set(pairs_of(sides))
 
 
-def test_the_seed_chooses_the_dev_set():
-    first, again, other = (run(numbered(100), seed=seed).dev_pairs for seed in (1, 1, 2))
-    assert first == again != other
+def test_dev_loses_the_pairs_that_training_has():
+    corpus = run([("a", "b"), ("c", "d")], dev=[("a", "b"), ("a", "e")])
+    assert (len(corpus.train), [pair.target for pair in corpus.dev_pairs]) == (2, ["e"])
+    assert corpus.report.dropped == {"repeating a training pair in dev": ["a:1"]}
+
+
+def test_a_dev_set_that_is_all_training_pairs_gives_way_to_a_held_out_one():
+    corpus = run(numbered(20), dev=numbered(20))
+    assert corpus.dev_pairs == run(numbered(20)).dev_pairs
+    assert len(corpus.train) == 18
 
 
 def test_a_saved_corpus_decodes_to_its_text(tmp_path):

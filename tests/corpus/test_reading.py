@@ -4,7 +4,8 @@ import lzma
 
 import pytest
 
-from jethro.corpus.reading import read_corpus, read_lines
+from jethro.corpus.lines import read_lines
+from jethro.corpus.reading import read_corpus
 from jethro.errors import InputError
 
 PAIRS = [("你好", '"Hello'), ("再见", 'Bye"')]

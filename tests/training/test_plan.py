@@ -21,22 +21,22 @@ def planned_seconds(folder, spent):
         tokenized=False,
         systems=with_foundations(["groundhog", "rnnsearch"]),
         config=Config(),
+        replace=False,
         minutes=30,
         started=time.monotonic() - spent,
         seed=1,
         threads=1,
         device="cpu",
     )
-    blank = Manifest("eo", "en", tokenized=False)
-    blank.write(folder)
-    return [plan.seconds for plan in plan_networks(job, Workspace(folder, blank, job.corpus_stage))]
+    Manifest("eo", "en", tokenized=False).write(folder)
+    return [plan.seconds for plan in plan_networks(job, Workspace(folder, job))]
 
 
 def test_networks_share_what_is_left_and_a_resumed_run_keeps_the_plan(tmp_path):
     first = planned_seconds(tmp_path, spent=600)
-    assert first == pytest.approx([580, 580], abs=15)
+    assert first == pytest.approx([570, 570], abs=15)
     assert planned_seconds(tmp_path, spent=0) == first
 
 
 def test_networks_get_some_time_when_the_statistical_stages_overran(tmp_path):
-    assert planned_seconds(tmp_path, spent=5000) == pytest.approx([81, 81])
+    assert planned_seconds(tmp_path, spent=5000) == pytest.approx([76.5, 76.5])

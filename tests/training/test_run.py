@@ -36,7 +36,7 @@ def stages_of(model):
 
 
 def rebuilt(before, model):
-    return {name.rpartition("-")[0] for name, _ in stages_of(model) - before}
+    return {name.rpartition("-")[0] for name, _ in stages_of(model) - before} - {"beam"}
 
 
 def test_advice_brings_the_systems_that_it_builds_on(train):
@@ -132,6 +132,21 @@ def test_a_folder_that_holds_something_else_is_left_alone(name, train, tmp_path)
     with pytest.raises(ModelError, match="a model"):
         train()
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [(name, "{}")]
+
+
+def test_other_data_removes_a_system_only_when_asked(train):
+    train(systems=["phrase", "groundhog"])
+    assert train(seed=2).systems == ["phrase", "groundhog"]
+    with pytest.raises(ModelError, match="would remove groundhog"):
+        train(toy_pairs(50))
+    assert train(toy_pairs(50), replace=True).systems == ["phrase"]
+
+
+def test_a_model_that_was_trained_again_says_so(train):
+    opened = train()
+    train(toy_pairs(50))
+    with pytest.raises(ModelError, match="Load it again"):
+        opened.translate(["La kato."])
 
 
 def test_a_model_of_other_languages_is_left_alone(train):

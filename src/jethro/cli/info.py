@@ -4,6 +4,7 @@ import jethro
 from jethro.cli.options import ModelFolder
 from jethro.cli.tables import print_table
 from jethro.corpus.cleaning import CleaningReport
+from jethro.corpus.preparing import CLEANING
 from jethro.training.manifest import NOTICE
 
 
@@ -16,7 +17,7 @@ def info(folder: ModelFolder) -> None:
 
     text = "tokenised" if manifest.tokenized else "raw"
     print(f"{folder}: {manifest.source} to {manifest.target}, {text} text")
-    print(CleaningReport.load(corpus / "cleaning.json").summary(), end="\n\n")
+    print(CleaningReport.load(corpus / CLEANING).summary(), end="\n\n")
     print_table(
         ["system", "dev BLEU", ""],
         [

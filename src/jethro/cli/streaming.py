@@ -1,4 +1,4 @@
-"""Reading a pipe so that one line is answered at once, and a flood of them in batches."""
+"""Reading standard input so that one line is answered at once, and a flood of them in batches."""
 
 from collections.abc import Iterator
 from queue import Queue
@@ -7,11 +7,13 @@ from threading import Thread
 from jethro.corpus.lines import decode_lines
 from jethro.translation.model import check_line
 
+_STANDARD_INPUT = 0
 
-def arriving_lines(descriptor: int, most: int) -> Iterator[list[str]]:
+
+def arriving_lines(most: int) -> Iterator[list[str]]:
     """Each batch is the lines that have come so far. A bad line raises after those before it."""
     queue: Queue[str | Exception | None] = Queue(maxsize=most)
-    Thread(target=_read, args=(descriptor, queue), daemon=True).start()
+    Thread(target=_read, args=(queue,), daemon=True).start()
     batch: list[str] = []
     while isinstance(item := queue.get(), str):
         batch.append(item)
@@ -23,10 +25,10 @@ def arriving_lines(descriptor: int, most: int) -> Iterator[list[str]]:
         raise item
 
 
-def _read(descriptor: int, queue: Queue[str | Exception | None]) -> None:
+def _read(queue: Queue[str | Exception | None]) -> None:
     try:
         # Not `sys.stdin`: Python aborts at exit if a thread is still blocked on that.
-        with open(descriptor, "rb", closefd=False) as stream:
+        with open(_STANDARD_INPUT, "rb", closefd=False) as stream:
             for number, line in enumerate(decode_lines(stream, "standard input"), start=1):
                 check_line(line, number)
                 queue.put(line)

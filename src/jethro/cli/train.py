@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import jethro
 from jethro.cli.options import Device, Threads
-from jethro.training.systems import DEFAULT_SYSTEM, SYSTEMS
+from jethro.training.systems import DEFAULT_MINUTES, DEFAULT_SYSTEM, SYSTEMS
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,10 @@ def train(
     tokenized: Annotated[
         bool, Option("--tokenized", help="The text is split on spaces already: leave it as it is.")
     ] = False,
-    minutes: Annotated[float, Option(help="Time for the whole command.")] = 30,
+    replace: Annotated[
+        bool, Option("--replace", help="Drop the folder's systems that were trained on other data.")
+    ] = False,
+    minutes: Annotated[float, Option(help="Time for the whole command.")] = DEFAULT_MINUTES,
     preset: Annotated[str | None, Option(help="`paper`, for the paper's settings.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
     seed: Annotated[int, Option(help="The seed of every random choice.")] = 1,
@@ -55,6 +58,7 @@ def train(
         mono=mono or (),
         stop_words=stop_words,
         tokenized=tokenized,
+        replace=replace,
         minutes=minutes,
         preset=preset,
         config=config,

@@ -59,7 +59,7 @@ def translate(
 
 def _batches(file: Path | None) -> Iterator[list[str]]:
     if file is None or file == Path("-"):
-        yield from arriving_lines(sys.stdin.fileno(), _LINES_PER_BATCH)
+        yield from arriving_lines(_LINES_PER_BATCH)
         return
     lines = read_lines(file)
     for number, line in enumerate(lines, start=1):
@@ -69,7 +69,7 @@ def _batches(file: Path | None) -> Iterator[list[str]]:
 
 
 def _open_output(path: Path | None) -> AbstractContextManager[TextIO]:
-    if path is None:
+    if path is None or path in (Path("-"), Path("/dev/stdout")):
         return nullcontext(sys.stdout)
     # A device or a pipe is written to, never replaced.
     if path.exists() and not path.is_file():

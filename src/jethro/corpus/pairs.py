@@ -15,7 +15,8 @@ class Pair:
 
 
 def write_pairs(pairs: Iterable[Pair], path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
+    # A file name in an origin need not be valid text.
+    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
         for pair in pairs:
             record = {"source": pair.source, "target": pair.target, "origin": pair.origin}
             print(json.dumps(record, ensure_ascii=False), file=file)

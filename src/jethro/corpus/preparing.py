@@ -1,5 +1,6 @@
 """From raw pairs to the cleaned, numbered training and dev sets that every stage reads."""
 
+import logging
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,7 +15,12 @@ from jethro.errors import InputError
 from jethro.text.codec import Codec
 from jethro.text.vocabulary import Vocabulary
 
-__all__ = ["CorpusSettings", "PreparedCorpus", "prepare", "read_pairs"]
+log = logging.getLogger(__name__)
+
+# The files that others read without the corpus itself.
+SOURCE_CODEC, TARGET_CODEC = "source.codec.json", "target.codec.json"
+SOURCE_VOCABULARY, TARGET_VOCABULARY = "source.vocabulary.json", "target.vocabulary.json"
+CLEANING = "cleaning.json"
 
 # A small corpus gives one pair in this many to dev.
 _PAIRS_PER_DEV_PAIR = 10
@@ -35,28 +41,28 @@ class PreparedCorpus:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.source_codec.save(folder / "source.codec.json")
-        self.target_codec.save(folder / "target.codec.json")
-        self.source_vocabulary.save(folder / "source.vocabulary.json")
-        self.target_vocabulary.save(folder / "target.vocabulary.json")
+        self.source_codec.save(folder / SOURCE_CODEC)
+        self.target_codec.save(folder / TARGET_CODEC)
+        self.source_vocabulary.save(folder / SOURCE_VOCABULARY)
+        self.target_vocabulary.save(folder / TARGET_VOCABULARY)
         self.train.save(folder / "train")
         self.dev.save(folder / "dev")
         write_pairs(self.train_pairs, folder / "train.jsonl")
         write_pairs(self.dev_pairs, folder / "dev.jsonl")
-        self.report.save(folder / "cleaning.json")
+        self.report.save(folder / CLEANING)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(
-            Codec.load(folder / "source.codec.json"),
-            Codec.load(folder / "target.codec.json"),
-            Vocabulary.load(folder / "source.vocabulary.json"),
-            Vocabulary.load(folder / "target.vocabulary.json"),
+            Codec.load(folder / SOURCE_CODEC),
+            Codec.load(folder / TARGET_CODEC),
+            Vocabulary.load(folder / SOURCE_VOCABULARY),
+            Vocabulary.load(folder / TARGET_VOCABULARY),
             ParallelCorpus.load(folder / "train"),
             ParallelCorpus.load(folder / "dev"),
             read_pairs(folder / "train.jsonl"),
             read_pairs(folder / "dev.jsonl"),
-            CleaningReport.load(folder / "cleaning.json"),
+            CleaningReport.load(folder / CLEANING),
         )
 
 
@@ -74,7 +80,6 @@ def prepare(
     target: str,
     tokenized: bool,
     settings: CorpusSettings,
-    seed: int,
 ) -> PreparedCorpus:
     """Tokenise, clean and number a corpus. Without `dev_pairs`, some of it is held out."""
     source_codec, sources = Codec.learn(
@@ -86,13 +91,16 @@ def prepare(
     report = CleaningReport(read=len(pairs) + len(dev_pairs or ()))
     train = _clean(map(_Example, pairs, sources, targets), settings, report, is_dev=False)
     if dev_pairs is None:
-        train, dev = _hold_out(train, settings.dev_size, seed)
+        train, dev = _hold_out(train, settings.dev_size)
     else:
         given = (
             _Example(pair, source_codec.words(pair.source), target_codec.words(pair.target))
             for pair in dev_pairs
         )
         dev = _clean(given, settings, report, is_dev=True)
+        if dev and not (dev := _unseen(dev, train, report)):
+            log.warning("Every dev pair is also a training pair, so others are held out instead.")
+            train, dev = _hold_out(train, settings.dev_size)
     report.train, report.dev = len(train), len(dev)
     _require_enough(report, dev_was_given=dev_pairs is not None)
 
@@ -124,15 +132,26 @@ def _clean(
     return kept
 
 
-def _hold_out(
-    examples: Sequence[_Example], most: int, seed: int
-) -> tuple[list[_Example], list[_Example]]:
+def _unseen(dev: list[_Example], train: list[_Example], report: CleaningReport) -> list[_Example]:
+    """Tuning on pairs that were trained on would reward memorising them."""
+    trained = {(example.pair.source, example.pair.target) for example in train}
+    kept = []
+    for example in dev:
+        if (example.pair.source, example.pair.target) in trained:
+            report.drop(example.pair.origin, "repeating a training pair in dev")
+        else:
+            kept.append(example)
+    return kept
+
+
+def _hold_out(examples: Sequence[_Example], most: int) -> tuple[list[_Example], list[_Example]]:
     """Split into training and dev sets. Pairs with the same source go together."""
     rows_by_source: defaultdict[str, list[int]] = defaultdict(list)
     for row, example in enumerate(examples):
         rows_by_source["".join(example.pair.source.casefold().split())].append(row)
     groups = list(rows_by_source.values())
-    random.Random(seed).shuffle(groups)
+    # The same for every run, so that runs with different seeds can be compared.
+    random.Random(0).shuffle(groups)
     # Sources that occur once go first: a repeated one would weigh on dev and be missed in training.
     groups.sort(key=len)
 

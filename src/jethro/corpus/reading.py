@@ -6,12 +6,10 @@ from pathlib import Path
 
 from jethro.corpus.formats.plain import language_of, prefix_of, read_plain
 from jethro.corpus.formats.tsv import read_tsv
-from jethro.corpus.lines import decode_lines, read_lines, uncompressed
+from jethro.corpus.lines import uncompressed
 from jethro.corpus.pairs import Pair
 from jethro.errors import InputError
 from jethro.text.languages import best_matches
-
-__all__ = ["Pair", "decode_lines", "read_corpus", "read_lines"]
 
 logger = logging.getLogger(__name__)
 

@@ -1,5 +1,7 @@
 """Batched beam search with length normalisation, for any network."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -32,12 +34,23 @@ def beam_search(
         batch = sources.select(rows)
         decoding = network.begin(batch, copy_ids.select(rows), keep_unknown=keep_unknown)
         results.update(zip(rows.tolist(), _search(decoding, batch, settings), strict=True))
-    return [results[row] for row in range(len(sources))]
+    exponent = 1.0 if settings.length_exponent is None else settings.length_exponent
+    return [rank(results[row], exponent) for row in range(len(sources))]
+
+
+def rank(hypotheses: list[Hypothesis], length_exponent: float) -> list[Hypothesis]:
+    """Rescore and sort hypotheses that come scored by their mean log probability."""
+    rescored = (
+        replace(each, score=each.score * (len(each.words) + 1) ** (1 - length_exponent))
+        for each in hypotheses
+    )
+    return sorted(rescored, key=lambda hypothesis: -hypothesis.score)
 
 
 def _search(
     decoding: Decoding, sources: Sentences, settings: BeamSettings
 ) -> list[list[Hypothesis]]:
+    """The hypotheses that end, scored by their mean log probability."""
     finished: list[list[Hypothesis]] = [[] for _ in range(len(sources))]
     max_lengths = settings.max_length_ratio * sources.lengths + 10
     active = np.arange(len(sources))
@@ -46,7 +59,6 @@ def _search(
 
     while True:
         length = trails.shape[1] + 1
-        normaliser = length**settings.length_exponent
         width = scores.shape[1]
         ended, scores, parents, words = _extend(decoding.predict(), scores, settings.size)
 
@@ -54,17 +66,17 @@ def _search(
         at_limit = length > max_lengths[active]
         ends = ((ended >= scores[:, -1:]) | at_limit[:, None]) & (ended > -np.inf) & (length > 1)
         for index, beam in zip(*ends.nonzero(), strict=True):
-            score = float(ended[index, beam]) / normaliser
+            score = float(ended[index, beam]) / length
             finished[active[index]].append(_hypothesis(trails[index * width + beam], score))
 
         settled = [
             len(finished[sentence]) >= settings.size
-            and max(each.score for each in finished[sentence]) >= best / normaliser
+            and max(each.score for each in finished[sentence]) >= best / length
             for sentence, best in zip(active, scores[:, 0], strict=True)
         ]
         kept = np.flatnonzero(~(at_limit | settled))
         if not len(kept):
-            return [sorted(each, key=lambda hypothesis: -hypothesis.score) for each in finished]
+            return finished
 
         rows = (kept[:, None] * width + parents[kept]).ravel()
         written = decoding.advance(kept, rows, words[kept].ravel())

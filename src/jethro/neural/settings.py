@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from annotated_types import Ge
+from annotated_types import Ge, Le
 
 from jethro.settings import Positive, PositiveFloat, Rate, Section, Share
 
@@ -45,8 +45,9 @@ class TrainerSettings(Section):
 @dataclass(frozen=True)
 class BeamSettings(Section):
     size: Positive = 10
-    # A translation's log probability is divided by its length to this power.
-    length_exponent: Annotated[float, Ge(0)] = 1.0
+    # A translation's log probability is divided by its length to this power. Left as None, it
+    # is tuned on dev.
+    length_exponent: Annotated[float, Ge(0), Le(10)] | None = None
     # A translation ends at this many words for each source word, plus ten. Training raises the
     # ratio for a corpus whose translations are longer.
     max_length_ratio: PositiveFloat = 3.0

@@ -1,11 +1,9 @@
 """Fit a network to a corpus and to the time that there is to train it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.neural.settings import BeamSettings, NetworkSettings, Shape
+from jethro.neural.settings import NetworkSettings, Shape
 from jethro.text.vocabulary import FIRST_WORD
 
 # A width needs at least this many target words and minutes to pay off.
@@ -31,12 +29,6 @@ def fit_shape(
         output_dropout=0.0 if as_first_published else settings.output_dropout,
         embedding_dropout=0.0 if as_first_published else settings.embedding_dropout,
     )
-
-
-def fit_beam(corpus: ParallelCorpus, settings: BeamSettings) -> BeamSettings:
-    """Leave room for translations half as long again as nearly all of the corpus's."""
-    ratio = 1.5 * float(np.percentile(corpus.target.lengths / corpus.source.lengths, 99))
-    return replace(settings, max_length_ratio=max(settings.max_length_ratio, ratio))
 
 
 def vocabulary_size(text: Sentences, coverage: float, settings: NetworkSettings) -> int:

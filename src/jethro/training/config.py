@@ -62,7 +62,7 @@ PRESETS: dict[str, Tables] = {
             "max_gradient_norm": 1.0,
             "mixed_precision": False,
         },
-        "beam": {"size": 10},
+        "beam": {"size": 10, "length_exponent": 1.0},
         "advice": {
             "translations_per_word": 5,
             "recommendations": 25,

@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from jethro.corpus.encoded import ParallelCorpus
+from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair
 from jethro.corpus.preparing import PreparedCorpus, prepare
+from jethro.text.vocabulary import Vocabulary
 from jethro.training.job import Job
 from jethro.training.workspace import Workspace
 
@@ -35,7 +36,6 @@ class Data:
                 target=job.target,
                 tokenized=job.tokenized,
                 settings=job.config.corpus,
-                seed=job.seed,
             ).save(folder)
 
         corpus = PreparedCorpus.load(workspace.stage(job.corpus_stage, build))
@@ -48,4 +48,12 @@ class Data:
             tuning=corpus.dev.select(np.array(rows)),
             tuning_pairs=[pairs[row] for row in rows],
             comparison_pairs=pairs[::_PAIRS_PER_COMPARISON],
+        )
+
+    def copy_ids(self, vocabulary: Vocabulary) -> Sentences:
+        """The target id of each source word of the tuning pairs, if it is copied through."""
+        corpus = self.corpus
+        sources = (corpus.source_codec.encode(pair.source) for pair in self.tuning_pairs)
+        return Sentences.of(
+            vocabulary.encode(map(corpus.target_codec.adopt, tokens)) for tokens in sources
         )

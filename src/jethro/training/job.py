@@ -20,6 +20,7 @@ class Job:
     tokenized: bool
     systems: list[System]
     config: Config
+    replace: bool
     minutes: float
     # When the run began, by `time.monotonic`.
     started: float
@@ -30,8 +31,7 @@ class Job:
     @cached_property
     def corpus_stage(self) -> str:
         """Named by the text alone, so that moving or compressing a file changes nothing."""
-        # The seed only chooses the pairs to hold out.
-        dev = self.seed if self.dev_pairs is None else _texts(self.dev_pairs)
+        dev = None if self.dev_pairs is None else _texts(self.dev_pairs)
         languages = self.source, self.target, self.tokenized
         return stage_name("corpus", _texts(self.pairs), dev, languages, self.config.corpus)
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from jethro.errors import ModelError
 from jethro.files import replacing
+from jethro.training.systems import Kind
 
 FILE_NAME = "manifest.json"
 FORMAT = "jethro-model"
@@ -24,11 +25,14 @@ def digest(value: Any) -> str:
 
 
 def damaged(path: Path, problem: str) -> ModelError:
-    return ModelError(f"The model is damaged: {path} {problem}. Restore it or train it again.")
+    # Training rebuilds a damaged stage, but will not write beside a manifest that it cannot read.
+    remedy = "train into a new folder" if path.name == FILE_NAME else "run its training again"
+    return ModelError(f"The model is damaged: {path} {problem}. Restore it, or {remedy}.")
 
 
 @dataclass(frozen=True)
 class SystemRecord:
+    kind: Kind
     # From a role, such as "corpus" or "rules", to the name of a stage.
     stages: dict[str, str]
     # The settings of the decoder or of the beam search.

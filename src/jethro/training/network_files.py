@@ -1,8 +1,9 @@
 """The files of a network's stage."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from jethro.advice.advisor import Advisor
 from jethro.advice.network import AdvisedNetwork
@@ -12,7 +13,8 @@ from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import Shape
 from jethro.neural.unadvised import UnadvisedNetwork
 from jethro.smt.lm.model import LanguageModel
-from jethro.training.store import read_json, write_json
+from jethro.training.store import StageStore, read_json, write_json
+from jethro.training.systems import Kind
 
 _SHAPE = "shape.json"
 _WEIGHTS = "weights.safetensors"
@@ -22,10 +24,18 @@ _ADVISOR = "advisor"
 
 def save_network(folder: Path, network: Network, shape: Shape) -> None:
     write_json(folder / _SHAPE, shape)
-    save_file(network.state_dict(), folder / _WEIGHTS)
+    # `save_file` would make a file that only its owner can read.
+    (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
     if isinstance(network, AdvisedNetwork):
         write_json(folder / _ADVICE, network.settings)
         network.advisor.save(folder / _ADVISOR)
+
+
+def load_network(store: StageStore, kind: Kind, stages: Mapping[str, str]) -> Network:
+    folder = store.open(stages["network"])
+    if kind == "advised":
+        return _load_advised(folder, LanguageModel.load(store.open(stages["language_model"])))
+    return load_unadvised(folder)
 
 
 def load_shape(folder: Path) -> Shape:
@@ -38,7 +48,7 @@ def load_unadvised(folder: Path) -> UnadvisedNetwork:
     return network
 
 
-def load_advised(folder: Path, language_model: LanguageModel) -> AdvisedNetwork:
+def _load_advised(folder: Path, language_model: LanguageModel) -> AdvisedNetwork:
     shape = load_shape(folder)
     advisor = Advisor.load(folder / _ADVISOR, language_model, shape.target_size)
     settings = AdviceSettings(**read_json(folder / _ADVICE))

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,10 @@ from jethro.advice.recommender import advice_weights
 from jethro.advice.stop_words import find_stop_words, flag_words
 from jethro.arrays import Flags
 from jethro.neural.interface import Network
+from jethro.neural.length_tuning import tune_length_exponent, with_room_for
 from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import Shape
-from jethro.neural.sizing import fit_beam, fit_shape
+from jethro.neural.sizing import fit_shape
 from jethro.neural.trainer import Trainer
 from jethro.neural.unadvised import UnadvisedNetwork
 from jethro.smt.alignment.links import Links
@@ -30,14 +31,16 @@ from jethro.text.languages import base_language
 from jethro.training.data import Data
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
-from jethro.training.network_files import load_shape, load_unadvised, save_network
+from jethro.training.network_files import load_network, load_shape, load_unadvised, save_network
 from jethro.training.phrase_files import LEXICON, TABLE, load_weights
 from jethro.training.plan import TRAINING, NetworkPlan
-from jethro.training.store import write_json
+from jethro.training.store import read_json, stage_name, write_json
+from jethro.training.systems import Kind
 from jethro.training.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
+_BEAM = "beam.json"
 _RECALL_SAMPLE = 500
 # A network drops words from sentences longer than nearly all that it was trained on.
 _FAMILIAR_LENGTH_PERCENTILE, _MIN_FAMILIAR_LENGTH = 99.9, 20
@@ -54,8 +57,23 @@ class NetworkStages:
         stages = {"corpus": self.data.stage, "network": plan.stage}
         if plan.system.advisor:
             stages["language_model"] = self._stage(plan.system.advisor, "language_model").name
-        beam = fit_beam(self.data.corpus.train, self.job.config.beam)
-        return SystemRecord(stages, asdict(beam), self._max_words())
+        stages["beam"] = (beam := self._beam(plan.system.kind, stages)).name
+        return SystemRecord(plan.system.kind, stages, read_json(beam / _BEAM), self._max_words())
+
+    def _beam(self, kind: Kind, stages: dict[str, str]) -> Path:
+        data, settings = self.data, self.job.config.beam
+
+        def build(folder: Path) -> None:
+            torch.set_num_threads(self.job.threads)
+            tuned = tune_length_exponent(
+                load_network(self.workspace.store, kind, stages).to(self.job.device),
+                data.tuning,
+                data.copy_ids(data.corpus.target_vocabulary),
+                with_room_for(data.corpus.train, settings),
+            )
+            write_json(folder / _BEAM, tuned)
+
+        return self.workspace.stage(stage_name("beam", stages["network"], settings), build)
 
     def _build(self, plan: NetworkPlan, folder: Path) -> None:
         job, started = self.job, time.monotonic()

@@ -13,8 +13,6 @@ TABLE = "table"
 LEXICON = "lexicon"
 # In the stage "tuning".
 TUNING = "tuning.json"
-# In the stage "corpus", and with the words of monolingual text added in "language_model".
-TARGET_VOCABULARY = "target.vocabulary.json"
 
 
 def load_weights(tuning_stage: Path) -> NDArray[np.float64]:

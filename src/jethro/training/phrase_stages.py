@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from jethro.corpus.encoded import Sentences
+from jethro.corpus.preparing import TARGET_VOCABULARY
 from jethro.smt.alignment.aligner import align
 from jethro.smt.alignment.links import Links
 from jethro.smt.features import INITIAL_WEIGHTS, PHRASE_FEATURES, TUNABLE
@@ -19,7 +20,7 @@ from jethro.text.vocabulary import Vocabulary
 from jethro.training.data import Data
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_files import LEXICON, TABLE, TARGET_VOCABULARY, TUNING
+from jethro.training.phrase_files import LEXICON, TABLE, TUNING
 from jethro.training.store import stage_name, write_json
 from jethro.training.workspace import Workspace
 
@@ -44,7 +45,7 @@ class PhraseStages:
             "language_model": language_model.name,
             "tuning": tuning.name,
         }
-        return SystemRecord(stages, asdict(self.job.config.search), MAX_SOURCE_WORDS)
+        return SystemRecord("phrase", stages, asdict(self.job.config.search), MAX_SOURCE_WORDS)
 
     def _alignment(self) -> Path:
         corpus, settings = self.data.corpus, self.job.config.alignment
@@ -92,7 +93,7 @@ class PhraseStages:
             decoder = PhraseDecoder(
                 RuleTable.load(rules / TABLE), LanguageModel.load(language_model), config.search
             )
-            copy_ids = self._copy_ids(Vocabulary.load(language_model / TARGET_VOCABULARY))
+            copy_ids = self.data.copy_ids(Vocabulary.load(language_model / TARGET_VOCABULARY))
             tuned = tune(
                 lambda weights, k: decoder.decode(dev.source, copy_ids, weights, k, job.threads),
                 dev.target,
@@ -107,10 +108,3 @@ class PhraseStages:
 
         inputs = rules.name, language_model.name, config.search, config.tuning, job.seed
         return self.workspace.stage(stage_name("tuning", *inputs), build)
-
-    def _copy_ids(self, vocabulary: Vocabulary) -> Sentences:
-        corpus = self.data.corpus
-        sources = (corpus.source_codec.encode(pair.source) for pair in self.data.tuning_pairs)
-        return Sentences.of(
-            vocabulary.encode(map(corpus.target_codec.adopt, tokens)) for tokens in sources
-        )

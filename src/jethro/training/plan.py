@@ -18,8 +18,8 @@ log = logging.getLogger(__name__)
 TRAINING = "training.json"
 # The networks get this share of the minutes even if the statistical stages overran.
 _MIN_SHARE = 0.1
-# Kept back from each network, for its last check and for scoring it on dev.
-_RESERVE_SHARE, _MAX_RESERVE_SECONDS = 0.1, 20
+# Kept back from each network, for its last check, tuning its search and scoring it on dev.
+_RESERVE_SHARE, _MAX_RESERVE_SECONDS = 0.15, 30
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from jethro.corpus.pairs import Pair
 from jethro.evaluation.scores import bleu
 from jethro.training.data import Data
 from jethro.training.job import Job
-from jethro.training.manifest import Manifest, SystemRecord
+from jethro.training.manifest import SystemRecord
 from jethro.training.phrase_stages import PhraseStages
 from jethro.training.plan import plan_networks
 from jethro.training.store import StageStore
@@ -20,23 +20,26 @@ log = logging.getLogger(__name__)
 # Systems are compared on the text that a user would get, which a later package makes.
 Translate = Callable[[StageStore, SystemRecord, Sequence[str]], list[str]]
 
+_STATISTICAL = {"phrase": PhraseStages}
+
 
 def run(job: Job, folder: Path, translate: Translate) -> None:
-    blank = Manifest(job.source, job.target, job.tokenized)
-    with open_workspace(folder, blank, job.corpus_stage) as workspace:
+    with open_workspace(folder, job) as workspace:
         data = Data.of(job, workspace)
         log.info("%s", data.corpus.report.summary())
 
         def publish(name: str, system: SystemRecord) -> None:
             sources = [pair.source for pair in data.comparison_pairs]
             score = _bleu(job, translate(workspace.store, system, sources), data.comparison_pairs)
+            earlier = workspace.manifest.systems.get(name)
+            change = f" (it was {earlier.dev_bleu:.2f})" if earlier else ""
             workspace.publish(name, replace(system, dev_bleu=score))
-            log.info("%s is trained: dev BLEU %.2f", name, score)
+            log.info("%s is trained: dev BLEU %.2f%s", name, score, change)
 
         # The statistical systems come first, so that the folder is usable early.
         for system in job.systems:
             if not system.is_neural:
-                publish(system.name, PhraseStages(job, data, workspace).train())
+                publish(system.name, _STATISTICAL[system.kind](job, data, workspace).train())
 
         if any(system.is_neural for system in job.systems):
             from jethro.training.network_stages import NetworkStages  # imports torch

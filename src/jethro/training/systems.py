@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from jethro.errors import SettingsError
+
+# Which stages train a system, and which search translates with it.
+Kind = Literal["phrase", "unadvised", "advised"]
 
 
 @dataclass(frozen=True)
 class System:
     name: str
+    kind: Kind
     # A network's claim on the training time, against the others of the same run.
     effort: float = 0.0
     # Without feedback attention and dropout.
@@ -19,20 +24,23 @@ class System:
 
     @property
     def is_neural(self) -> bool:
-        return self.effort > 0
+        return self.kind in ("unadvised", "advised")
 
 
 # Each comes after those that it builds on.
 SYSTEMS = {
     system.name: system
     for system in [
-        System("phrase"),
-        System("groundhog", effort=1.0, as_first_published=True),
-        System("rnnsearch", effort=1.0),
-        System("rnnsearch+advice", effort=1.25, pretrained="rnnsearch", advisor="phrase"),
+        System("phrase", "phrase"),
+        System("groundhog", "unadvised", effort=1.0, as_first_published=True),
+        System("rnnsearch", "unadvised", effort=1.0),
+        System(
+            "rnnsearch+advice", "advised", effort=1.25, pretrained="rnnsearch", advisor="phrase"
+        ),
     ]
 }
 DEFAULT_SYSTEM = "rnnsearch+advice"
+DEFAULT_MINUTES = 30
 
 
 def with_foundations(names: Iterable[str]) -> list[System]:

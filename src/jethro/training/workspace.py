@@ -1,6 +1,5 @@
 """A model folder while it is trained. Readers see only what the manifest has published."""
 
-import logging
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -12,24 +11,19 @@ from filelock import FileLock, Timeout
 
 from jethro.errors import ModelError
 from jethro.files import PARTIAL_SUFFIX
+from jethro.text.languages import normal_code
 from jethro.training import manifest as manifest_file
+from jethro.training.job import Job
 from jethro.training.manifest import Manifest, SystemRecord
 from jethro.training.store import STAGE_NAME, StageStore
-
-log = logging.getLogger(__name__)
 
 _LOCK = ".jethro.lock"
 
 
-def check_destination(folder: Path, source: str, target: str) -> None:
-    """Training may write into a new or empty folder, or a model of the same languages."""
+def check_destination(folder: Path) -> None:
+    """Training may write only into a new folder, an empty one or a model."""
     if (folder / manifest_file.FILE_NAME).exists():
-        held = Manifest.read(folder)
-        if held.systems and (held.source, held.target) != (source, target):
-            raise ModelError(
-                f"{folder} holds a model from {held.source} to {held.target}. "
-                "Choose another folder, or remove that one first."
-            )
+        Manifest.read(folder)
     elif folder.exists() and (not folder.is_dir() or any(map(_is_foreign, folder.iterdir()))):
         raise ModelError(f"{folder} holds something other than a model. Choose a new folder.")
 
@@ -40,39 +34,57 @@ def _is_foreign(path: Path) -> bool:
 
 
 @contextmanager
-def open_workspace(folder: Path, blank: Manifest, corpus_stage: str) -> Iterator["Workspace"]:
-    """Hold the folder for one training run, on the corpus that `corpus_stage` names."""
+def open_workspace(folder: Path, job: Job) -> Iterator["Workspace"]:
+    """Hold the folder for one training run."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / _LOCK).acquire(blocking=False)
     except Timeout:
         raise ModelError(f"Another run is training {folder}. Wait for it to end.") from None
     with lock:
-        check_destination(folder, blank.source, blank.target)
+        check_destination(folder)
         if not (folder / manifest_file.FILE_NAME).exists():
-            blank.write(folder)
-        workspace = Workspace(folder, blank, corpus_stage)
+            _blank(job).write(folder)
+        workspace = Workspace(folder, job)
         yield workspace
         workspace.finish()
 
 
+def _blank(job: Job) -> Manifest:
+    return Manifest(job.source, job.target, job.tokenized)
+
+
+def _check_replacement(folder: Path, earlier: Manifest, job: Job) -> None:
+    """Systems of other data cannot stay, and only those that are trained again go unasked."""
+    held = normal_code(earlier.source), normal_code(earlier.target)
+    if held != (normal_code(job.source), normal_code(job.target)):
+        raise ModelError(
+            f"{folder} holds a model from {earlier.source} to {earlier.target}. "
+            "Choose another folder, or pass --replace to lose that model."
+        )
+    trained = {system.name for system in job.systems}
+    if lost := [name for name in earlier.systems if name not in trained]:
+        raise ModelError(
+            f"{folder} was trained with another corpus, --dev, --tokenized or [corpus] setting, "
+            f"so this run would remove {', '.join(lost)}. Name them with --system to train them "
+            "again, choose another folder, or pass --replace to lose them."
+        )
+
+
 class Workspace:
-    def __init__(self, folder: Path, blank: Manifest, corpus_stage: str) -> None:
+    def __init__(self, folder: Path, job: Job) -> None:
+        earlier = Manifest.read(folder)
+        same_data = job.corpus_stage in earlier.stages
+        self._replaces_model = bool(earlier.systems) and not same_data
+        if self._replaces_model and not job.replace:
+            _check_replacement(folder, earlier, job)
+
         self.folder = folder
+        self.manifest = earlier if same_data else _blank(job)
         self.store = StageStore(folder)
         # What a killed run resumes from.
         self.scratch = folder / "unfinished"
         self.scratch.mkdir(exist_ok=True)
-
-        earlier = Manifest.read(folder)
-        self._replaces_model = bool(earlier.systems) and corpus_stage not in earlier.stages
-        self.manifest = earlier if corpus_stage in earlier.stages else blank
-        if self._replaces_model:
-            log.warning(
-                "%s was trained on other data. When this run ends, it replaces all of: %s",
-                folder,
-                ", ".join(earlier.systems),
-            )
 
     def stage(self, name: str, build: Callable[[Path], None]) -> Path:
         """The folder of a stage. Unless it exists, `build` fills it first."""

@@ -51,7 +51,7 @@ class PhraseEngine:
 
 
 def load_engine(store: StageStore, system: SystemRecord, device: str) -> Engine:
-    if "network" not in system.stages:
+    if system.kind == "phrase":
         return PhraseEngine(store, system)
     from jethro.translation.neural_engine import NeuralEngine  # imports torch
 

@@ -74,7 +74,7 @@ class Model:
         self,
         corpus: AnyPath,
         *,
-        systems: Sequence[str] = (),
+        systems: str | Sequence[str] = (),
         references: Sequence[AnyPath] = (),
         keep_unknown: bool = False,
         threads: int | None = None,
@@ -89,7 +89,8 @@ class Model:
         from jethro.evaluation.scores import score_systems
 
         manifest = self.manifest
-        names = list(dict.fromkeys(map(self._known, systems or self.systems)))
+        asked = [systems] if isinstance(systems, str) else systems or self.systems
+        names = list(dict.fromkeys(map(self._known, asked)))
         pairs = read_corpus(Path(corpus), manifest.source, manifest.target)
         translations = [[pair.target for pair in pairs]]
         translations += [_read_reference(Path(path), len(pairs)) for path in references]
@@ -110,9 +111,16 @@ class Model:
             check_line(line, number)
         name = self._known(system or self.default_system)
         if name not in self._translators:
-            record = self.manifest.systems[name]
-            self._translators[name] = Translator(self.store, record, self._device)
+            self._translators[name] = self._load(name)
         return self._translators[name].translate(lines, request)
+
+    def _load(self, system: str) -> Translator:
+        try:
+            return Translator(self.store, self.manifest.systems[system], self._device)
+        except ModelError:
+            if Manifest.read(self.store.folder.parent) == self.manifest:
+                raise
+            raise ModelError(f"{self.folder} has been trained again. Load it again.") from None
 
     def _known(self, system: str) -> str:
         if system not in self.manifest.systems:
@@ -124,9 +132,9 @@ class Model:
 
 def _read_reference(path: Path, expected: int) -> list[str]:
     lines = read_lines(path)
-    if len(lines) != expected:
+    if len(lines) < expected or any(map(str.strip, lines[expected:])):
         raise InputError(
             f"{path} has {len(lines):,} lines, and the corpus has {expected:,}. "
             "A reference needs one line for each source line."
         )
-    return lines
+    return lines[:expected]

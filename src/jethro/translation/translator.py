@@ -7,13 +7,13 @@ from itertools import islice, product
 
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
+from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
 from jethro.text.codec import Codec
 from jethro.text.repair import restore_masks
 from jethro.text.segmenting import segments
 from jethro.text.tokens import Piece, Token
 from jethro.text.vocabulary import UNK, Vocabulary
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_files import TARGET_VOCABULARY
 from jethro.training.store import StageStore
 from jethro.translation.engines import Request, load_engine
 from jethro.translation.results import Link, Translation, Word
@@ -27,9 +27,9 @@ Segment = list[Token]
 class Translator:
     def __init__(self, store: StageStore, system: SystemRecord, device: str) -> None:
         corpus = store.open(system.stages["corpus"])
-        self._source_codec = Codec.load(corpus / "source.codec.json")
-        self._target_codec = Codec.load(corpus / "target.codec.json")
-        self._source_vocabulary = Vocabulary.load(corpus / "source.vocabulary.json")
+        self._source_codec = Codec.load(corpus / SOURCE_CODEC)
+        self._target_codec = Codec.load(corpus / TARGET_CODEC)
+        self._source_vocabulary = Vocabulary.load(corpus / SOURCE_VOCABULARY)
         widest = store.open(system.stages.get("language_model", system.stages["corpus"]))
         self._target_vocabulary = Vocabulary.load(widest / TARGET_VOCABULARY)
         self._max_words = system.max_words
