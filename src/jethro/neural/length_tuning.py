@@ -11,7 +11,7 @@ from jethro.neural.settings import BeamSettings
 from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
 
 # A tie goes to the first, which is plain length normalisation.
-_EXPONENTS = (1.0, 0.75, 1.25, 1.5, 2.0, 3.0)
+_EXPONENTS = (1.0, 0.75, 1.125, 1.25, 1.5, 2.0, 3.0)
 
 
 def with_room_for(corpus: ParallelCorpus, settings: BeamSettings) -> BeamSettings:
