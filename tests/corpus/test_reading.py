@@ -43,6 +43,14 @@ def test_a_table_with_every_cell_quoted_is_read_as_it_stands_with_a_warning(tmp_
     assert "quotation marks" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("cell", "warns"), [('"say ""one"""', True), ('"one"', False), ('"a" or "b"', False)]
+)
+def test_one_cell_quoted_by_a_spreadsheet_is_warned_of(tmp_path, caplog, cell, warns):
+    assert read(tmp_path, {"a.tsv": f"{ROWS}一\t{cell}"}, "a.tsv") == [*PAIRS, ("一", cell)]
+    assert ("line 3" in caplog.text) == warns
+
+
 def test_a_folder_is_read_in_order_of_name(tmp_path):
     files = {"b.tsv.gz": gzip.compress(ROWS.encode()), "a.zh": "一", "a.en": "one", "README": "x"}
     assert read(tmp_path, files, "") == [("一", "one"), *PAIRS]
@@ -84,6 +92,7 @@ def test_tables_as_people_save_them(tmp_path, table):
         ({"a.tsv": ROWS.encode("utf-16")}, "a.tsv", "line 1: .*UTF-16"),
         ({"a.tmx": "<tmx/>"}, "a.tmx", "TMX is not supported"),
         ({"a.tsv": REVERSED}, "a.tsv", "first column is read as 'zh'"),
+        ({"a.tsv": "source\ttarget\n" + REVERSED}, "a.tsv", "source column is read as 'zh'"),
         ({"a.tsv": "Title\n" + ROWS}, "a.tsv", "line 1: no tab"),
         ({"a.tsv": ROWS + "a\tb\tc"}, "a.tsv", "line 3: text in more than two columns"),
         ({"a.tsv": "zh\ten\na\tb\tc"}, "a.tsv", "line 2: more columns than the header"),

@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 _ROLES = ({"source", "src", "source text"}, {"target", "tgt", "trg", "target text", "translation"})
 _CODE = regex.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,4})*", regex.IGNORECASE)
 _HAN = regex.compile(r"\p{Script=Han}")
+# How a spreadsheet saves a cell that holds quotation marks.
+_ESCAPED_CELL = regex.compile(r'"[^"]*+(?:""[^"]*+)++"')
 # A header is looked for below at most this many rows of titles and notes.
 _TITLE_ROWS = 5
 
@@ -34,11 +36,18 @@ class _Row(NamedTuple):
 def read_tsv(path: Path, source: str, target: str) -> list[Pair]:
     lines = enumerate(read_lines(path), start=1)
     rows = [_Row(number, line.split("\t")) for number, line in lines if line.strip()]
-    if rows and all(row.cells[0][:1] == '"' == row.cells[-1][-1:] for row in rows):
-        logger.warning("%s: every row is in quotation marks, which are read as text", path)
+    _warn_of_quoting(path, rows)
     for at, row in enumerate(rows[: _TITLE_ROWS + 1]):
         if columns := _header_columns(path, row, source, target):
-            return [_pair(path, below, columns, len(row.cells)) for below in rows[at + 1 :]]
+            pairs = [_pair(path, below, columns, len(row.cells)) for below in rows[at + 1 :]]
+            # Unlike a language's name, `source` does not say which way the file was meant.
+            by_role = _label(row.cells[columns[0]]).partition(" (")[0] in _ROLES[0]
+            if by_role and _look_reversed(pairs, source, target):
+                raise InputError(
+                    f"{path}, line {row.line}: the source column is read as '{source}', but the "
+                    f"text suggests '{target}'. Name the columns by their languages instead."
+                )
+            return pairs
         if len(row.filled) > 1:
             break
     columns = _only_columns(path, rows, source, target)
@@ -49,6 +58,19 @@ def read_tsv(path: Path, source: str, target: str) -> list[Pair]:
             f"Add a header row that names the columns, such as '{target}', a tab and '{source}'."
         )
     return pairs
+
+
+def _warn_of_quoting(path: Path, rows: Sequence[_Row]) -> None:
+    escaped = (row.line for row in rows if any(map(_ESCAPED_CELL.fullmatch, row.cells)))
+    if rows and all(row.cells[0][:1] == '"' == row.cells[-1][-1:] for row in rows):
+        logger.warning("%s: every row is in quotation marks, which are read as text", path)
+    elif line := next(escaped, None):
+        logger.warning(
+            "%s, line %d: a cell has the doubled quotation marks of a spreadsheet, "
+            "which are read as text. Save the table without quoting.",
+            path,
+            line,
+        )
 
 
 def _look_reversed(pairs: Sequence[Pair], source: str, target: str) -> bool:
@@ -91,7 +113,7 @@ def _only_columns(path: Path, rows: Sequence[_Row], source: str, target: str) ->
 
 def _header_columns(path: Path, row: _Row, source: str, target: str) -> list[int] | None:
     """The columns of the source and the target, if this row is a header."""
-    labels = [cell.strip().strip('"').casefold() for cell in row.cells]
+    labels = [_label(cell) for cell in row.cells]
     codes = [label if _CODE.fullmatch(label) else "" for label in labels]
     sides = [
         best_matches(language, codes)
@@ -107,6 +129,10 @@ def _header_columns(path: Path, row: _Row, source: str, target: str) -> list[int
             f"column must be '{source}' and one '{target}'. Change the header or the languages."
         )
     return None
+
+
+def _label(cell: str) -> str:
+    return cell.strip().strip('"').casefold()
 
 
 def _positions(labels: Sequence[str], names: set[str]) -> list[int]:
