@@ -74,7 +74,11 @@ def test_a_word_is_spelt_the_same_in_every_context():
 @pytest.mark.parametrize(
     ("surface", "mask"),
     [
-        *[(number, Mask.NUMBER) for number in ["7", "3.12.1", "2,000"]],
+        *[
+            (number, Mask.NUMBER)
+            for number in ["7", "3.12.1", "2,000", "-5", "£2,000", "5€", "1.5%"]
+        ],
+        ("%.1f%%", Mask.PLACEHOLDER),
         *[
             (p, Mask.PLACEHOLDER)
             for p in ["%s", "%1$d", "%(n)s", "%.1f", "{0}", "{{ a.b }}", "{名}"]
@@ -89,6 +93,25 @@ def test_a_word_is_spelt_the_same_in_every_context():
 def test_what_stays_whole(surface, mask, language, frame):
     tokens = learn(language=language).encode(frame.format(surface))
     assert (surface, mask) in [(token.surface, token.mask) for token in tokens]
+
+
+@pytest.mark.parametrize("text", ["3-5", "UTF-5", "3%-5", "3月-5月", "f(x)-5", "--5"])
+def test_a_dash_after_a_word_or_a_quantity_is_no_minus(text):
+    assert "5" in [token.surface for token in learn().encode(text)]
+
+
+def test_japanese_sentences_are_not_spaced():
+    codec = learn(language="ja")
+    assert (
+        codec.decode(codec.words("猫です。") + codec.words("犬です。")).text == "猫です。犬です。"
+    )
+
+
+def test_a_known_word_between_copied_signs_keeps_touching_them():
+    source = learn(language="zh", is_target=False).encode("和｟x｠")
+    _, opening, _, closing = source
+    assert learn().decode(["and", opening, "x", closing], source).text == "and ｟x｠"
+    assert learn().decode(["and", opening, "y"], source).text == "and ｟ y"
 
 
 def test_sentence_starts_are_truecased():

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from jethro.text.casing import Truecaser
-from jethro.text.languages import is_chinese
+from jethro.text.languages import base_language, is_chinese
 from jethro.text.spacing import SIGNS, WIDE, Kind, kind_of, mark_chunk, parse, spell
 from jethro.text.splitting import chunks, mask_of, surfaces
 from jethro.text.tokens import Case, Piece, Token
 
 # Enough lines to tell how a corpus spaces Chinese from other scripts.
 _SPACING_SAMPLE = 2000
+# These end the lines of a corpus, so no joiner records that the next sentence follows unspaced.
+_JAPANESE_ENDS = frozenset("。．！？」』）")
 
 
 class Rendered(NamedTuple):
@@ -90,13 +92,14 @@ class Codec:
         words = [piece if isinstance(piece, str) else self.adopt(piece) for piece in pieces]
         cased = self.truecaser.restore(words)
         following = dict(pairwise(source))
+        spaced_as = _with_kept_words(pieces, source)
         parts: list[str] = []
         spans, end = [], 0
         for i, piece in enumerate(pieces):
-            previous = pieces[i - 1]
+            previous = spaced_as[i - 1]
             if i == 0:
                 space = False
-            elif isinstance(previous, Token) and following.get(previous) == piece:
+            elif isinstance(previous, Token) and following.get(previous) == spaced_as[i]:
                 space = previous.end < following[previous].start
             else:
                 space = self._is_spaced(words[i - 1], words[i])
@@ -131,6 +134,8 @@ class Codec:
         (left_text, _, joins_right), (right_text, joins_left, _) = parse(left), parse(right)
         if joins_right or joins_left:
             return False
+        if left_text in _JAPANESE_ENDS and base_language(self.language) == "ja":
+            return False
         boundary = self._unmarked_boundary(left_text, right_text)
         return boundary is None or boundary in self.spaced_boundaries
 
@@ -147,6 +152,23 @@ class Codec:
                 if boundary and Kind.WORD in boundary.split("|"):
                     votes[boundary] += 1 if left.end < right.start else -1
         return [boundary for boundary, count in votes.items() if count > 0]
+
+
+def _with_kept_words(pieces: Sequence[Piece], source: Sequence[Token]) -> list[Piece]:
+    """Take a word that translates as itself for a copy, if it touched the copy beside it."""
+    touching = [(left, right) for left, right in pairwise(source) if left.end == right.start]
+    after, before = dict(touching), {right: left for left, right in touching}
+    kept = list(pieces)
+    for i, (left, right) in enumerate(pairwise(pieces)):
+        if isinstance(left, Token) and left in after and _is_word(after[left], right):
+            kept[i + 1] = after[left]
+        if isinstance(right, Token) and right in before and _is_word(before[right], left):
+            kept[i] = before[right]
+    return kept
+
+
+def _is_word(token: Token, piece: Piece) -> bool:
+    return piece == token.surface and token.surface.isalnum()
 
 
 @lru_cache(maxsize=1 << 16)

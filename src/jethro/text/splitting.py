@@ -15,13 +15,16 @@ _SYMBOL = rf"\S{_MODIFIERS}(?:\u200d\p{{Extended_Pictographic}}{_MODIFIERS})*+"
 _IN_TAG = r"[^<>\p{Cc}\u2028\u2029]"
 _ATTRIBUTE = rf"""[ ]++[\w:.-]++=(?:"[{_IN_TAG}--"]*+"|'[{_IN_TAG}--']*+'|[\w.%-]++)"""
 _TAG = rf"</?[A-Za-z][A-Za-z0-9_:.-]*+(?:{_ATTRIBUTE})*+[ ]?/?>"
-_PRINTF = r"(?<!\d)%(?:\d++\$|\(\w++\))?[-+#]?\d*+(?:\.\d++)?l{0,2}[sdiufgexXr@]"
+_PRINTF = r"(?<!\d)%(?:\d++\$|\(\w++\))?[-+#]?\d*+(?:\.\d++)?l{0,2}[sdiufgexXr@](?:%%)?"
 _BRACES = r"\{\{[ ]?[\w.-]++[ ]?\}\}|\$?\{[\w.]*+(?:![rsa])?(?::[\w.,<>^+#%-]*+)?\}"
 _IN_URL = rf"[{_LETTER}/#=&%~+@$\-]"
 # Punctuation is part of an address only when more of the address follows.
 _URL = rf"(?:(?:https?|ftp)://|www\.){_IN_URL}(?:[.,:;?!]*+{_IN_URL}|\({_IN_URL}*+\))*+"
 _EMAIL = r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++"
-_NUMBER = rf"\d++(?:[.,]\d++)++|\d++(?!{_LETTER})"
+# After a word or a quantity, as in `UTF-8`, `3-5` and `3月-5月`, a dash is no minus.
+_MINUS = rf"[-−](?<![{_LETTER}\p{{Pe}}\p{{Sc}}%>\-].|\d{_HAN}{{1,2}}.)"
+_DIGITS = rf"\d++(?:[.,]\d++)++|\d++(?!{_LETTER})"
+_NUMBER = rf"(?:{_MINUS})?\p{{Sc}}?(?:{_DIGITS})(?:%%?|[％‰]|\p{{Sc}}(?![\d{{]))?"
 
 _MASKS = {
     Mask.URL: _URL,

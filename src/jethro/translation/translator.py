@@ -9,7 +9,7 @@ from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
 from jethro.text.codec import Codec
-from jethro.text.repair import restore_masks
+from jethro.text.repair import Repairer
 from jethro.text.segmenting import segments
 from jethro.text.tokens import Piece, Token
 from jethro.text.vocabulary import UNK, Vocabulary
@@ -32,6 +32,7 @@ class Translator:
         self._source_vocabulary = Vocabulary.load(corpus / SOURCE_VOCABULARY)
         widest = store.open(system.stages.get("language_model", system.stages["corpus"]))
         self._target_vocabulary = Vocabulary.load(widest / TARGET_VOCABULARY)
+        self._repairer = Repairer(self._source_codec, self._target_codec, self._source_vocabulary)
         self._max_words = system.max_words
         self._engine = load_engine(store, system, device)
 
@@ -67,7 +68,7 @@ class Translator:
         pieces: list[Piece] = []
         links: list[tuple[Token, int]] = []
         for tokens, hypothesis in zip(parts, chosen, strict=True):
-            written, linked = restore_masks(
+            written, linked = self._repairer.repair(
                 self._pieces(hypothesis, tokens), hypothesis.links, tokens
             )
             links += [(tokens[source], len(pieces) + target) for source, target in linked]
