@@ -47,16 +47,16 @@ def test_advice_brings_the_systems_that_it_builds_on(train):
 
 
 def test_stages_are_reused_unless_their_inputs_change(train, tmp_path):
-    before = stages_of(train())
-    assert rebuilt(before, model := train(systems=["rnnsearch"])) == {"rnnsearch"}
-    before = stages_of(model)
-    assert rebuilt(before, model := train(systems=["rnnsearch+advice"])) == {"rnnsearch+advice"}
-    before = stages_of(model)
-    assert rebuilt(before, train(systems=["rnnsearch+advice"])) == set()
-    assert rebuilt(before, model := train(systems=["rnnsearch"], minutes=60)) == {"rnnsearch"}
-    before = stages_of(model)
-    model = train(config=quick(language_model={"order": 3}))
-    assert rebuilt(before, model) == {"language_model", "tuning"}
+    model = train()
+    for change, expected in [
+        ({"systems": ["rnnsearch"]}, {"rnnsearch"}),
+        ({"systems": ["rnnsearch+advice"]}, {"rnnsearch+advice"}),
+        ({"systems": ["rnnsearch+advice"]}, set()),
+        ({"systems": ["rnnsearch"], "minutes": 60}, {"rnnsearch"}),
+        ({"config": quick(language_model={"order": 3})}, {"language_model", "tuning"}),
+    ]:
+        before, model = stages_of(model), train(**change)
+        assert rebuilt(before, model) == expected
     assert all(model.translate(["La kato."], system=name)[0].text for name in model.systems)
 
 

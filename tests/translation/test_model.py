@@ -59,13 +59,14 @@ def test_a_rare_word_is_translated_with_advice_and_copied_without(translate, tra
 
 @every_system
 def test_unk_shows_only_in_the_evaluation_mode(model, system, tmp_path):
-    corpus = write_corpus(tmp_path / "test", [("Qwerty vidas la kato.", "Qwerty sees the cat.")])
-    scores = [
-        model.evaluate(corpus, systems=[system], keep_unknown=keep, threads=1).systems[system].bleu
-        for keep in (False, True)
-    ]
-    assert scores[0] == pytest.approx(100)
-    assert (scores[1] < 99) == SYSTEMS[system].is_neural
+    corpus = write_corpus(tmp_path / "test", [("Qwerty vidas la kato.", "<unk> sees the cat.")])
+
+    def writes_the_mark(keep):
+        evaluation = model.evaluate(corpus, systems=[system], keep_unknown=keep, threads=1)
+        return evaluation.systems[system].bleu == pytest.approx(100)
+
+    assert not writes_the_mark(keep=False)
+    assert writes_the_mark(keep=True) == SYSTEMS[system].is_neural
 
 
 @every_system

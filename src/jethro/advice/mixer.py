@@ -61,7 +61,7 @@ class Mixer(nn.Module):
         words = cap(words.long(), backbone.target_size)
         filled = positions >= 0
         step_of, slot_of = filled.nonzero(as_tuple=True)
-        distinct_words, word_of = words[step_of, slot_of].unique(return_inverse=True)
+        distinct_words, word_of = torch.unique(words[step_of, slot_of], return_inverse=True)
 
         view = steps.joined()
         hidden = self.classifier_step(view).index_select(0, step_of)

@@ -33,7 +33,7 @@ def translate(
         str | None, Option(help="The system to use.", show_default="the best on dev")
     ] = None,
     nbest: Annotated[
-        int | None, Option(help="List this many translations of each line. Implies --jsonl.")
+        int | None, Option(help="List up to this many translations of each line. Implies --jsonl.")
     ] = None,
     jsonl: Annotated[
         bool, Option("--jsonl", help="Print an object a line, with score and alignment.")

@@ -1,5 +1,6 @@
 """The parts of an attention network (Bahdanau et al. 2015, appendix A)."""
 
+import math
 from typing import Any, NamedTuple
 
 import torch
@@ -22,7 +23,7 @@ class Embedding(nn.Module):
 
     def __init__(self, words: int, size: int) -> None:
         super().__init__()
-        self.scale = size**0.5
+        self.scale = math.sqrt(size)
         self.weight = nn.Parameter(torch.randn(words, size) / (2 * self.scale))
 
     def forward(self, words: Tensor) -> Tensor:

@@ -68,9 +68,7 @@ class Translator:
         pieces: list[Piece] = []
         links: list[tuple[Token, int]] = []
         for tokens, hypothesis in zip(parts, chosen, strict=True):
-            written, linked = self._repairer.repair(
-                self._pieces(hypothesis, tokens), hypothesis.links, tokens
-            )
+            written, linked = self._write(hypothesis, tokens)
             links += [(tokens[source], len(pieces) + target) for source, target in linked]
             pieces += written
 
@@ -93,13 +91,22 @@ class Translator:
             features=features or None,
         )
 
-    def _pieces(self, hypothesis: Hypothesis, source: Segment) -> list[Piece]:
-        def piece(position: int, word: int) -> Piece:
-            if position in hypothesis.copies:
-                return source[hypothesis.copies[position]]
-            return UNKNOWN_MARK if word == UNK else self._target_vocabulary.word(word)
+    def _write(
+        self, hypothesis: Hypothesis, source: Segment
+    ) -> tuple[list[Piece], list[tuple[int, int]]]:
+        """The pieces of a translation, and their links to the source."""
+        words, copies = hypothesis.words, hypothesis.copies
+        unknown = {at for at, word in enumerate(words) if word == UNK} - copies.keys()
 
-        return [piece(position, word) for position, word in enumerate(hypothesis.words)]
+        def piece(at: int) -> Piece:
+            if at in copies:
+                return source[copies[at]]
+            return UNKNOWN_MARK if at in unknown else self._target_vocabulary.word(words[at])
+
+        pieces = [piece(at) for at in range(len(words))]
+        if unknown:  # repair would replace the marks that the evaluation asked to keep
+            return pieces, list(hypothesis.links)
+        return self._repairer.repair(pieces, hypothesis.links, source)
 
 
 def _margins(line: str) -> tuple[str, str]:
