@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(jethro LANGUAGES CXX)
 
 option(JETHRO_WERROR "Treat compiler warnings as errors" OFF)
+option(JETHRO_SANITIZE "Build with AddressSanitizer, UBSan and checked containers" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,6 +18,12 @@ target_link_libraries(_native PRIVATE Threads::Threads)
 
 if(NOT MSVC)
   target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${JETHRO_WERROR}>:-Werror>)
+endif()
+
+if(JETHRO_SANITIZE)
+  target_compile_definitions(_native PRIVATE _GLIBCXX_ASSERTIONS)
+  target_compile_options(_native PRIVATE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(_native PRIVATE -fsanitize=address,undefined)
 endif()
 
 install(TARGETS _native LIBRARY DESTINATION jethro)

@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 NATIVE := $(shell find native -type f)
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint sanitize
 
 setup: .venv/.built
 
@@ -18,6 +18,16 @@ lint: setup
 	$(BIN)/ruff format --check src tests benchmarks
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+
+# Python itself is not instrumented, so the sanitizer is preloaded, and its leaks are not ours.
+sanitize: setup
+	PATH="$(CURDIR)/$(BIN):$$PATH" cmake -S . -B build/sanitized -G Ninja -DJETHRO_SANITIZE=ON \
+		-DCMAKE_BUILD_TYPE=None -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" \
+		-Dnanobind_DIR="$$($(BIN)/python -m nanobind --cmake_dir)" --log-level=WARNING
+	$(BIN)/cmake --build build/sanitized -- --quiet
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python tests/sanitized.py build/sanitized \
+		tests/smt tests/advice/test_recommender.py tests/advice/test_decoding.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -2,9 +2,11 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/tuple.h>
 
 #include <initializer_list>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -19,6 +21,13 @@ template <typename T>
 using Input = nb::ndarray<const T, nb::numpy, nb::c_contig, nb::device::cpu>;
 
 template <typename T>
+using Writable = nb::ndarray<T, nb::numpy, nb::c_contig, nb::device::cpu>;
+
+// The values and the offsets of rows of different lengths.
+template <typename T>
+using Rows = std::tuple<Input<T>, Input<std::int64_t>>;
+
+template <typename T>
 using Output = nb::ndarray<T, nb::numpy>;
 
 template <typename T>
@@ -29,6 +38,17 @@ std::span<const T> view(const Input<T>& array) {
 template <typename T>
 Ragged<T> view(const Input<T>& values, const Input<std::int64_t>& offsets) {
   return {view(values), view(offsets)};
+}
+
+template <typename T>
+Ragged<T> ragged(const Rows<T>& rows) {
+  return view(std::get<0>(rows), std::get<1>(rows));
+}
+
+// Views an array's memory as records of the same layout.
+template <typename Record, typename T>
+std::span<const Record> view_as(const Input<T>& array) {
+  return {reinterpret_cast<const Record*>(array.data()), array.nbytes() / sizeof(Record)};
 }
 
 // Hands a vector to Python without copying it. The caller holds the GIL.
@@ -43,6 +63,11 @@ template <typename T>
 Output<T> to_array(std::vector<T>&& values) {
   const std::size_t size = values.size();
   return to_array(std::move(values), {size});
+}
+
+template <typename... T>
+std::tuple<Output<T>...> to_arrays(std::vector<T>&... vectors) {
+  return {to_array(std::move(vectors))...};
 }
 
 template <typename Work>

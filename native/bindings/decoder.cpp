@@ -1,4 +1,3 @@
-#include <nanobind/stl/array.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -12,22 +11,20 @@ namespace {
 
 using namespace nb::literals;
 
-auto to_arrays(Translations&& from) {
-  return std::tuple(to_array(std::move(from.scores)), to_array(std::move(from.features)),
-                    to_array(std::move(from.words)), to_array(std::move(from.copy_of)),
-                    to_array(std::move(from.word_counts)), to_array(std::move(from.links)),
-                    to_array(std::move(from.link_counts)));
+auto arrays_of(Translations&& from) {
+  return to_arrays(from.scores, from.features, from.words, from.copy_of, from.word_counts,
+                   from.links, from.link_counts);
 }
 
 auto decode_phrases(const RuleTable& table, const NgramModel& language_model,
                     const Input<WordId>& source_ids, const Input<WordId>& copy_ids,
-                    const Input<std::int64_t>& offsets, const phrase::FeatureVector& weights,
+                    const Input<std::int64_t>& offsets, const Input<double>& weights,
                     std::size_t table_limit, int distortion_limit, std::size_t pop_limit,
                     std::size_t stack_size, std::size_t nbest, int threads) {
   const Sentences sources = view(source_ids, offsets), copies = view(copy_ids, offsets);
   std::vector<Translations> lists(sources.size());
   without_gil([&] {
-    const phrase::Model model(table, language_model, weights);
+    const phrase::Model model(table, language_model, view(weights));
     const phrase::Shortlists shortlists(model, sources, table_limit, threads);
     parallel_for(sources.size(), threads, [&](std::size_t i) {
       const phrase::SentenceOptions options(model, shortlists, sources[i], copies[i]);
@@ -35,8 +32,8 @@ auto decode_phrases(const RuleTable& table, const NgramModel& language_model,
       lists[i] = k_best(to_forest(lattice, model, /*best_only=*/nbest == 1), nbest);
     });
   });
-  std::vector<decltype(to_arrays({}))> arrays;
-  for (Translations& list : lists) arrays.push_back(to_arrays(std::move(list)));
+  std::vector<decltype(arrays_of({}))> arrays;
+  for (Translations& list : lists) arrays.push_back(arrays_of(std::move(list)));
   return arrays;
 }
 
@@ -44,6 +41,7 @@ auto decode_phrases(const RuleTable& table, const NgramModel& language_model,
 
 void bind_decoder(nb::module_& module) {
   module.attr("MAX_SOURCE_WORDS") = phrase::kMaxSourceWords;
+  module.attr("MAX_EXTRA_SCORES") = phrase::kMaxExtraScores;
   module.def("decode_phrases", &decode_phrases, "table"_a, "language_model"_a, "source_ids"_a,
              "copy_ids"_a, "offsets"_a, "weights"_a, "table_limit"_a, "distortion_limit"_a,
              "pop_limit"_a, "stack_size"_a, "nbest"_a, "threads"_a);

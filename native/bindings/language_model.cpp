@@ -1,4 +1,3 @@
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include "bindings/arrays.h"
@@ -12,12 +11,7 @@ using namespace nb::literals;
 
 // N-grams cross the boundary as bytes, laid out as jethro.smt.lm.model.NGRAM says.
 using Bytes = Input<std::uint8_t>;
-using WritableBytes = nb::ndarray<std::uint8_t, nb::numpy, nb::c_contig, nb::device::cpu>;
 static_assert(sizeof(Ngram) == 16);
-
-std::span<const Ngram> as_ngrams(const Bytes& bytes) {
-  return {reinterpret_cast<const Ngram*>(bytes.data()), bytes.size() / sizeof(Ngram)};
-}
 
 }  // namespace
 
@@ -26,7 +20,7 @@ void bind_language_model(nb::module_& module) {
       .def(
           "__init__",
           [](NgramModel* self, Bytes table, Input<std::int64_t> offsets) {
-            new (self) NgramModel(as_ngrams(table), view(offsets));
+            new (self) NgramModel(view_as<Ngram>(table), view(offsets));
           },
           "table"_a.noconvert(), "offsets"_a, nb::keep_alive<1, 2>())
       .def(
@@ -37,19 +31,11 @@ void bind_language_model(nb::module_& module) {
           "ids"_a, "offsets"_a);
 
   module.def(
-      "number_ngrams",
-      [](Input<WordId> words, Input<std::int32_t> suffixes, int threads) {
-        auto result =
-            without_gil([&] { return number_ngrams(view(words), view(suffixes), threads); });
-        return std::pair(to_array(std::move(result.numbers)), to_array(std::move(result.firsts)));
-      },
-      "words"_a, "suffixes"_a, "threads"_a);
-
-  module.def(
       "fill_ngram_table",
-      [](const std::vector<Bytes>& orders, Input<std::int64_t> offsets, WritableBytes table) {
+      [](const std::vector<Bytes>& orders, Input<std::int64_t> offsets,
+         Writable<std::uint8_t> table) {
         std::vector<std::span<const Ngram>> ngrams;
-        for (const Bytes& order : orders) ngrams.push_back(as_ngrams(order));
+        for (const Bytes& order : orders) ngrams.push_back(view_as<Ngram>(order));
         const std::span slots(reinterpret_cast<Ngram*>(table.data()), table.size() / sizeof(Ngram));
         without_gil([&] { fill_table(ngrams, view(offsets), slots); });
       },

@@ -2,21 +2,25 @@
 
 namespace jethro::bindings {
 
+void bind_numbering(nanobind::module_&);
 void bind_alignment(nanobind::module_&);
 void bind_language_model(nanobind::module_&);
 void bind_rules(nanobind::module_&);
 void bind_decoder(nanobind::module_&);
 void bind_tuning(nanobind::module_&);
+void bind_formats(nanobind::module_&);
 void bind_advice(nanobind::module_&);
 
 }  // namespace jethro::bindings
 
 NB_MODULE(_native, module) {
   using namespace jethro::bindings;
+  bind_numbering(module);
   bind_alignment(module);
   bind_language_model(module);
   bind_rules(module);
   bind_decoder(module);
   bind_tuning(module);
+  bind_formats(module);
   bind_advice(module);
 }

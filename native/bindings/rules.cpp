@@ -11,27 +11,28 @@ using namespace nb::literals;
 using Ids = Input<std::int32_t>;
 using Offsets = Input<std::int64_t>;
 
-// Views the rows of a [links, 2] array as links.
-template <typename Link, typename Position>
-Ragged<Link> view_links(const Input<Position>& pairs, const Offsets& offsets) {
-  static_assert(sizeof(Link) == 2 * sizeof(Position));
-  return {{reinterpret_cast<const Link*>(pairs.data()), pairs.size() / 2}, view(offsets)};
-}
-
 void construct_table(RuleTable* table, Ids node_words, Ids first_child, Ids first_rule,
                      Ids rule_targets, Ids rule_alignments, Input<float> translation_scores,
-                     Input<float> reordering_scores, Ids target_words, Offsets target_offsets,
-                     Input<std::uint8_t> links, Offsets link_offsets) {
-  new (table)
-      RuleTable({view(node_words), view(first_child), view(first_rule), view(rule_targets),
-                 view(rule_alignments), view(translation_scores), view(reordering_scores),
-                 view(target_words, target_offsets), view_links<RuleLink>(links, link_offsets)});
+                     Input<float> extra_scores, Input<float> reordering_scores, Ids target_words,
+                     Offsets target_offsets, Input<std::uint8_t> links, Offsets link_offsets) {
+  new (table) RuleTable({view(node_words),
+                         view(first_child),
+                         view(first_rule),
+                         view(rule_targets),
+                         view(rule_alignments),
+                         view(translation_scores),
+                         view(extra_scores),
+                         view(reordering_scores),
+                         extra_scores.shape(1),
+                         view(target_words, target_offsets),
+                         {view_as<RuleLink>(links), view(link_offsets)}});
 }
 
 auto extract(Ids source, Offsets source_offsets, Ids target, Offsets target_offsets,
              Input<std::int16_t> links, Offsets link_offsets, int max_length, int threads) {
-  const LinkedCorpus corpus{view(source, source_offsets), view(target, target_offsets),
-                            view_links<SentenceLink>(links, link_offsets)};
+  const LinkedCorpus corpus{view(source, source_offsets),
+                            view(target, target_offsets),
+                            {view_as<SentenceLink>(links), view(link_offsets)}};
   Occurrences found = without_gil([&] { return extract_phrases(corpus, max_length, threads); });
   const auto give = [](auto& column) { return to_array(std::move(column)); };
   return std::tuple(std::tuple(give(found.source_starts), give(found.source_lengths)),
@@ -48,12 +49,13 @@ void bind_rules(nb::module_& module) {
       .def("__init__", &construct_table, "node_words"_a.noconvert(), "first_child"_a.noconvert(),
            "first_rule"_a.noconvert(), "rule_targets"_a.noconvert(),
            "rule_alignments"_a.noconvert(), "translation_scores"_a.noconvert(),
-           "reordering_scores"_a.noconvert(), "target_words"_a.noconvert(),
-           "target_offsets"_a.noconvert(), "links"_a.noconvert(), "link_offsets"_a.noconvert(),
-           nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(),
-           nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>(), nb::keep_alive<1, 7>(),
-           nb::keep_alive<1, 8>(), nb::keep_alive<1, 9>(), nb::keep_alive<1, 10>(),
-           nb::keep_alive<1, 11>(), nb::keep_alive<1, 12>())
+           "extra_scores"_a.noconvert(), "reordering_scores"_a.noconvert(),
+           "target_words"_a.noconvert(), "target_offsets"_a.noconvert(), "links"_a.noconvert(),
+           "link_offsets"_a.noconvert(), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
+           nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>(),
+           nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>(), nb::keep_alive<1, 9>(),
+           nb::keep_alive<1, 10>(), nb::keep_alive<1, 11>(), nb::keep_alive<1, 12>(),
+           nb::keep_alive<1, 13>())
       .def(
           "find",
           [](const RuleTable& table, Ids source) {

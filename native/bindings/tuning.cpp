@@ -4,6 +4,7 @@
 #include "common/parallel.h"
 #include "smt/tuning/bleu.h"
 #include "smt/tuning/line_search.h"
+#include "smt/tuning/mira.h"
 
 namespace jethro::bindings {
 namespace {
@@ -19,7 +20,7 @@ std::span<const T> row(const Input<T>& array, std::size_t index) {
 }  // namespace
 
 void bind_tuning(nb::module_& module) {
-  module.def("bleu", &bleu, "statistics"_a);
+  module.def("bleu", &bleu<std::int32_t>, "statistics"_a);
 
   module.def(
       "bleu_statistics",
@@ -51,6 +52,18 @@ void bind_tuning(nb::module_& module) {
       },
       "features"_a, "statistics"_a, "offsets"_a, "samples"_a, "starts"_a, "directions"_a,
       "threads"_a);
+
+  module.def(
+      "mira",
+      [](Input<float> features, Input<std::int32_t> statistics, Input<std::int64_t> offsets,
+         Input<std::int64_t> epochs, Input<double> start, double max_step, double decay) {
+        const Candidates candidates{view(features), view(statistics), view(offsets)};
+        return to_array(without_gil([&] {
+          return batch_mira(candidates, view(epochs), epochs.shape(1), view(start),
+                            {max_step, decay});
+        }));
+      },
+      "features"_a, "statistics"_a, "offsets"_a, "epochs"_a, "start"_a, "max_step"_a, "decay"_a);
 }
 
 }  // namespace jethro::bindings

@@ -1,4 +1,4 @@
-"""The library's two entry points."""
+"""The library's entry points."""
 
 import math
 import time
@@ -34,6 +34,7 @@ def train(
     systems: str | Sequence[str] = (),
     dev: AnyPath | None = None,
     mono: AnyPath | Sequence[AnyPath] = (),
+    alignments: AnyPath | None = None,
     stop_words: AnyPath | None = None,
     tokenized: bool = False,
     replace: bool = False,
@@ -52,11 +53,17 @@ def train(
     # Translating needs none of these, and should not wait for them to load.
     from jethro.corpus.reading import read_corpus
     from jethro.training.config import load_config
+    from jethro.training.given_links import read_given_links
     from jethro.training.job import Job
     from jethro.training.run import run
     from jethro.training.workspace import check_destination
 
-    _check_options(source, target, minutes, seed)
+    _check_languages(source, target)
+    _check_options(minutes, seed)
+    if alignments is not None and not tokenized:
+        raise SettingsError(
+            "Alignments count the words of tokenised text, so they need --tokenized."
+        )
     check_device(device)
     check_destination(Path(out))
     job = Job(
@@ -65,7 +72,9 @@ def train(
         ),
         config=load_config(preset, Path(config) if isinstance(config, str | PathLike) else config),
         threads=thread_count(threads),
-        pairs=[pair for path in _paths(corpus) for pair in read_corpus(path, source, target)],
+        # The options above are checked before the corpus is read.
+        pairs=(pairs := [p for path in _paths(corpus) for p in read_corpus(path, source, target)]),
+        links=None if alignments is None else read_given_links(Path(alignments), pairs),
         dev_pairs=None if dev is None else read_corpus(Path(dev), source, target),
         mono=[line for path in _paths(mono) for line in read_lines(path)],
         stop_words=None if stop_words is None else " ".join(read_lines(Path(stop_words))).split(),
@@ -87,13 +96,36 @@ def train(
     return load(out, device=device)
 
 
+def import_moses(
+    ini: AnyPath,
+    *,
+    source: str,
+    target: str,
+    out: AnyPath,
+    replace: bool = False,
+    threads: int | None = None,
+) -> Model:
+    """Make the model folder `out` from a `moses.ini` and its text tables."""
+    from jethro.training.importing import import_system
+
+    _check_languages(source, target)
+    threads = thread_count(threads)
+    import_system(
+        Path(ini), Path(out), source=source, target=target, replace=replace, threads=threads
+    )
+    return load(out)
+
+
 def _paths(paths: AnyPath | Sequence[AnyPath]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
 
 
-def _check_options(source: str, target: str, minutes: float, seed: int) -> None:
+def _check_languages(source: str, target: str) -> None:
     if not source or not target or source.casefold() == target.casefold():
         raise SettingsError(f"Name two different languages, not {source!r} and {target!r}.")
+
+
+def _check_options(minutes: float, seed: int) -> None:
     if not 0 < minutes < math.inf:
         raise SettingsError(f"minutes must be a number above 0, not {minutes}.")
     if not 0 <= seed <= _MAX_SEED:

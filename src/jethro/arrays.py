@@ -1,5 +1,6 @@
 """Flat arrays: their types, and how a record of them is stored."""
 
+import hashlib
 from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -23,6 +24,12 @@ class ArrayRecord:
         for field in fields(self):
             np.save(folder / f"{field.name}.npy", getattr(self, field.name), allow_pickle=False)
 
+    def digest(self) -> str:
+        checksum = hashlib.sha256()
+        for field in fields(self):
+            checksum.update(getattr(self, field.name).tobytes())
+        return checksum.hexdigest()
+
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Open the arrays by memory map."""
@@ -39,6 +46,11 @@ def gather_rows(offsets: Offsets, rows: NDArray[np.integer]) -> tuple[Offsets, O
     lengths = offsets[rows + 1] - offsets[rows]
     gathered = offsets_of(lengths)
     return np.repeat(offsets[rows] - gathered[:-1], lengths) + np.arange(gathered[-1]), gathered
+
+
+def pair_keys(first: Ids, second: Ids) -> Offsets:
+    """One number for each pair of ids, which sorts as the pair does."""
+    return first.astype(np.int64) << 32 | second
 
 
 def _map(path: Path) -> NDArray[Any]:

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 from dataclasses import asdict
@@ -8,20 +7,8 @@ import pytest
 from toy_language import toy_pairs, write_corpus
 
 COMMAND = [sys.executable, "-m", "jethro"]
+TRAIN = "train --from eo --to en --out model"
 LINE, TRANSLATION = "La kato vidas la hundo.", "The cat sees the dog."
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(*arguments, stdin=b"", env=None):
-        command = [*COMMAND, *map(str, arguments)]
-        environment = os.environ | (env or {})
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, cwd=tmp_path, env=environment
-        )
-        return done.returncode, done.stdout.decode(), done.stderr.decode()
-
-    return run
 
 
 @pytest.fixture
@@ -33,20 +20,7 @@ def test_train_evaluate_and_describe_a_tsv_file(run, tmp_path):
     rows = ["\t".join(pair) for pair in [*toy_pairs(200), ("La kato.", "")]]
     (tmp_path / "memory.tsv").write_text("\n".join(rows))
 
-    status, out, log = run(
-        *[
-            "train",
-            "memory.tsv",
-            "--from",
-            "eo",
-            "--to",
-            "en",
-            "--out",
-            "model",
-            "--system",
-            "phrase",
-        ]
-    )
+    status, out, log = run(*f"{TRAIN} memory.tsv --system phrase".split())
     assert (status, out) == (0, "")
     assert "dropped 1 for an empty side (memory.tsv:201)" in log
 
@@ -97,9 +71,6 @@ def test_the_statistical_system_never_imports_torch(run, translate):
     assert "torch" not in imports
 
 
-TRAIN = "train --from eo --to en --out model"
-
-
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -112,6 +83,12 @@ TRAIN = "train --from eo --to en --out model"
         (f"{TRAIN} good --mono missing.txt", "missing.txt"),
         ("train good --from eo --to en --out .", "something other than a model"),
         ("train good --from eo --to en --out good.en/model", "good.en"),
+        (f"{TRAIN} good --alignments links", "need --tokenized"),
+        ("align good", "--from"),
+        ("lm train latin.en --out lm.arpa", "latin.en, line 2"),
+        ("lm train good.en --out good.en", "is the text itself"),
+        ("lm score good.en good.en", "good.en, line 2: the file ends before"),
+        ("moses import good.en --from eo --to en --out model", "good.en, line 1"),
         ("translate missing", "no such folder"),
         ("info .", "not a model"),
     ],

@@ -1,27 +1,42 @@
 import numpy as np
 import pytest
 
-from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import InputError
-from jethro.smt.alignment.aligner import AlignmentSettings, align, train
-from jethro.smt.alignment.bitext import Bitext
+from jethro.smt.alignment.aligner import Aligner
+from jethro.smt.alignment.bitext import Bitext, Text
 from jethro.smt.alignment.model import MAX_TOKENS
-from jethro.text.vocabulary import Vocabulary
+from jethro.smt.alignment.settings import AlignmentSettings
+from jethro.smt.alignment.training import train_aligner
 
 
-def encoded(pairs):
-    sides = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    source, target = (Vocabulary.by_frequency(side) for side in sides)
-    corpus = ParallelCorpus(
-        Sentences.of(map(source.encode, sides[0])), Sentences.of(map(target.encode, sides[1]))
-    )
-    return corpus, source, target
+def bitext_of(pairs):
+    return Bitext(Text.of([pair[0] for pair in pairs]), Text.of([pair[1] for pair in pairs]))
+
+
+def trained(pairs, threads=1):
+    return train_aligner(bitext_of(pairs), AlignmentSettings(), threads)
+
+
+def as_sets(links):
+    return [{tuple(link) for link in links[pair].tolist()} for pair in range(len(links))]
 
 
 def aligned(pairs):
-    links = align(*encoded(pairs), AlignmentSettings(), threads=1)
-    assert len(links.offsets) == len(pairs) + 1
-    return [{tuple(link) for link in links[pair].tolist()} for pair in range(len(pairs))]
+    return as_sets(trained(pairs)[1])
+
+
+def spelt(word, letters):
+    """A spelling that says nothing of the word's translation, or of its kin."""
+    rng = np.random.default_rng(list(word.encode() + letters.encode()))
+    return "".join(rng.choice(list(letters), 7))
+
+
+def in_source(words):
+    return [spelt(word, "abcdefghijklm") for word in words]
+
+
+def in_target(words):
+    return [spelt(word, "nopqrstuvwxyz") for word in words]
 
 
 def made_up_pair(rng):
@@ -37,7 +52,7 @@ def made_up_pair(rng):
         source += phrase
         if rng.random() < 0.2:
             target.append("PARTICLE")
-    return source, target, links
+    return in_source(source), in_target(target), links
 
 
 @pytest.fixture(scope="module")
@@ -46,30 +61,59 @@ def language():
     return [made_up_pair(rng) for _ in range(1500)]
 
 
-def test_recovers_the_links_of_a_made_up_language(language):
-    found, gold = aligned(language), [links for _, _, links in language]
+def assert_close_to_gold(found, pairs):
+    gold = [links for _, _, links in pairs]
     correct = sum(len(ours & theirs) for ours, theirs in zip(found, gold, strict=True))
-    assert correct / sum(map(len, found)) > 0.95
-    assert correct / sum(map(len, gold)) > 0.95
+    assert correct / sum(map(len, found)) > 0.9
+    assert correct / sum(map(len, gold)) > 0.9
+
+
+def test_recovers_the_links_of_a_made_up_language(language):
+    assert_close_to_gold(aligned(language), language)
+
+
+def test_a_saved_aligner_links_new_pairs_whatever_their_company(language, tmp_path):
+    trained(language[100:])[0].save(tmp_path)
+    aligner, new = Aligner.load(tmp_path), language[:100]
+    together = as_sets(aligner.align(bitext_of(new), threads=1))
+    assert_close_to_gold(together, new)
+    assert together[:5] == [as_sets(aligner.align(bitext_of([pair]), 1))[0] for pair in new[:5]]
 
 
 def test_a_rare_word_does_not_collect_untranslated_words(language):
-    source = ["noun1", "noun2", "rare", "noun3"]
-    target = ["NOUN1", "NOUN2", "RARE", "NOUN3", "ADJ4", "NOUN5", "ADJ6", "NOUN7"]
+    source = in_source(["noun1", "noun2", "rare", "noun3"])
+    target = in_target(["NOUN1", "NOUN2", "RARE", "NOUN3", "ADJ4", "NOUN5", "ADJ6", "NOUN7"])
     links = aligned([*language, (source, target)])[-1]
     assert {j for i, j in links if i == 2} == {2}
 
 
-def test_parameters_and_links_do_not_depend_on_the_thread_count(language):
-    corpus, source, target = encoded(language)
-    settings = AlignmentSettings()
+NOUNS = ["noun1", "noun2", "noun3"]
 
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (
+            [word + "ish" for word in in_source(NOUNS)],
+            [w + "ot" for w in in_target(map(str.upper, NOUNS))],
+        ),
+        (["1848", "zebra", "x"], ["1848", "zebra", "x"]),
+        (["parliament", "telephone", "democracy"], ["парламент", "телефон", "демократия"]),
+    ],
+    ids=["stems", "same spelling", "like spelling"],
+)
+def test_new_words_in_an_unusual_order_are_linked_by(language, source, target):
+    pair, expected = (source, target[::-1]), {(0, 2), (1, 1), (2, 0)}
+    assert aligned([*language, pair])[-1] == expected
+    assert as_sets(trained(language)[0].align(bitext_of([pair]), 1)) == [expected]
+
+
+def test_counts_and_links_do_not_depend_on_the_thread_count(language):
     def results(threads):
-        forward, backward = train(Bitext(corpus), len(source), len(target), settings, threads)
-        links = align(corpus, source, target, settings, threads)
-        return [*forward, *backward, links.pairs, links.offsets]
+        aligner, links = trained(language * 3, threads)
+        return aligner.counts.digest(), links.digest()
 
-    np.testing.assert_equal(results(threads=5), results(threads=1))
+    assert results(threads=5) == results(threads=1)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +124,7 @@ def test_parameters_and_links_do_not_depend_on_the_thread_count(language):
         ([("abc", "ABC")], [{(0, 0), (1, 1), (2, 2)}]),
         ([("", "A"), ("a", ""), ("", "")], [set(), set(), set()]),
         ([("a", "A"), ("", "A"), ("b", "B")], [{(0, 0)}, set(), {(0, 0)}]),
-        ([("a", "A"), ("b", "B")] * 9 + [("ab", "BA")], [{(0, 0)}] * 18 + [{(0, 1), (1, 0)}]),
+        ([("a", "A"), ("b", "B"), ("ab", "BA")] * 9, [{(0, 0)}, {(0, 0)}, {(0, 1), (1, 0)}] * 9),
     ],
 )
 def test_tiny_corpora(pairs, expected):

@@ -14,6 +14,7 @@ def planned_seconds(folder, spent):
     job = Job(
         pairs=[],
         dev_pairs=None,
+        links=None,
         mono=[],
         stop_words=None,
         source="eo",

@@ -1,97 +1,132 @@
 #include "smt/alignment/inference.h"
 
 #include <algorithm>
-#include <atomic>
+#include <functional>
 
 #include "common/parallel.h"
+#include "smt/alignment/trellis.h"
 
 namespace jethro::alignment {
 namespace {
 
-constexpr std::size_t kShardPairs = 256;
+constexpr std::size_t kShardPairs = 1024;
+// Most beliefs are below this. They are left out of the counts, and so become zero.
+constexpr float kNegligible = 1e-4F;
 
-// Sums that threads share. They are fixed-point, so the order of additions cannot change them.
-class Tally {
+// Both directions' posteriors for one pair at a time.
+class Posteriors {
  public:
-  explicit Tally(std::size_t size) : sums_(size) {}
+  Posteriors(const Bitext& bitext, const Model& model)
+      : of_source(model.backward_jumps),
+        of_target(model.forward_jumps),
+        bitext_(bitext),
+        model_(model) {}
 
-  void add(std::size_t index, double count) {
-    const auto units = static_cast<std::int64_t>(count * kUnitsPerCount);
-    if (units != 0) sums_[index].fetch_add(units, std::memory_order_relaxed);
+  void infer(std::size_t pair, const float* belief) {
+    const auto source = bitext_.source[pair], target = bitext_.target[pair];
+    start(of_source, source, target.size(), model_.source_words);
+    start(of_target, target, source.size(), model_.target_words);
+    // Gathered first, so that the reads from memory overlap.
+    entries_.clear();
+    for (const std::int32_t entry : bitext_.cells[pair]) entries_.push_back(model_.entries[entry]);
+
+    const float linked = 1 - model_.null_probability;
+    const Entry* entry = entries_.data();
+    for (int i = 0; i < std::ssize(source); ++i) {
+      const Word& f = model_.source_words[source[i]];
+      for (int j = 0; j < std::ssize(target); ++j, ++entry, ++belief) {
+        const Word& e = model_.target_words[target[j]];
+        of_source.links(i)[j] = linked * emission(*entry, f, e, *belief, model_.smoothing);
+        of_target.links(j)[i] = linked * emission(*entry, e, f, *belief, model_.smoothing);
+      }
+    }
+    of_source.infer();
+    of_target.infer();
   }
 
-  void add(const std::vector<double>& counts) {
-    for (std::size_t index = 0; index < counts.size(); ++index) add(index, counts[index]);
-  }
-
-  std::vector<double> totals() const {
-    std::vector<double> totals(sums_.size());
-    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = sums_[i] / kUnitsPerCount;
-    return totals;
-  }
+  Trellis of_source, of_target;
 
  private:
-  static constexpr double kUnitsPerCount = 1 << 24;
-  std::vector<std::atomic<std::int64_t>> sums_;
+  // NULL emits words as often as the text has them.
+  void start(Trellis& trellis, std::span<const WordId> emitted, std::size_t given,
+             std::span<const Word> words) const {
+    trellis.resize(static_cast<int>(emitted.size()), static_cast<int>(given));
+    for (int j = 0; j < std::ssize(emitted); ++j) {
+      trellis.null(j) = model_.null_probability * words[emitted[j]].share_of_text;
+    }
+  }
+
+  const Bitext& bitext_;
+  const Model& model_;
+  std::vector<Entry> entries_;
 };
 
-Grid grid_of(const Bitext& bitext, std::size_t pair, bool emits_target) {
-  const auto source = bitext.source[pair], target = bitext.target[pair];
-  const int rows = static_cast<int>(source.size()), columns = static_cast<int>(target.size());
-  const std::int32_t* cells = bitext.cells[pair].data();
-  return emits_target ? Grid{target, rows, cells, 1, columns}
-                      : Grid{source, columns, cells, columns, 1};
+// Calls visit(posteriors, pair) for each pair, and returns the counts of jumps. The shards, and the
+// order in which they are summed, do not depend on the thread count.
+Counts for_each_pair(const Bitext& bitext, const Model& model, std::span<const float> beliefs,
+                     int threads, const auto& visit) {
+  const std::size_t pairs = bitext.cells.size();
+  std::vector<Counts> shards((pairs + kShardPairs - 1) / kShardPairs);
+  parallel_for(shards.size(), threads, [&](std::size_t shard) {
+    Posteriors posteriors(bitext, model);
+    const std::size_t begin = shard * kShardPairs;
+    for (std::size_t pair = begin; pair < std::min(pairs, begin + kShardPairs); ++pair) {
+      if (bitext.cells[pair].empty()) continue;
+      posteriors.infer(pair, &beliefs[bitext.cells.offsets[pair]]);
+      visit(posteriors, pair);
+    }
+    shards[shard] = {{}, posteriors.of_target.jump_counts(), posteriors.of_source.jump_counts()};
+  });
+  const auto sum = [&](auto direction) {
+    std::vector<double> total(model.forward_jumps.size());
+    for (const Counts& shard : shards) {
+      std::ranges::transform(total, shard.*direction, total.begin(), std::plus{});
+    }
+    return total;
+  };
+  return {{}, sum(&Counts::forward_jumps), sum(&Counts::backward_jumps)};
 }
 
-// Calls work(begin, end) for shards of pairs that do not depend on the thread count.
-template <typename Work>
-void for_each_shard(std::size_t pairs, int threads, const Work& work) {
-  parallel_for((pairs + kShardPairs - 1) / kShardPairs, threads, [&](std::size_t shard) {
-    work(shard * kShardPairs, std::min(pairs, (shard + 1) * kShardPairs));
-  });
+void choose(Trellis& trellis, double threshold, std::span<std::int16_t> choices) {
+  for (int j = 0; j < std::ssize(choices); ++j) {
+    const auto links = trellis.links(j);
+    const auto best = std::ranges::max_element(links);
+    if (*best >= threshold) choices[j] = static_cast<std::int16_t>(best - links.begin());
+  }
 }
 
 }  // namespace
 
-Counts expected_counts(const Bitext& bitext, const Model& forward, const Model& backward,
-                       int threads) {
-  Tally links(forward.translation.size());
-  Tally forward_jumps(forward.jumps.size()), backward_jumps(backward.jumps.size());
-  for_each_shard(bitext.cells.size(), threads, [&](std::size_t begin, std::size_t end) {
-    Trellis of_target(forward), of_source(backward);
-    for (std::size_t pair = begin; pair < end; ++pair) {
-      if (bitext.cells[pair].empty()) continue;
-      of_target.infer(grid_of(bitext, pair, true));
-      of_source.infer(grid_of(bitext, pair, false));
-      const std::int32_t* cell = bitext.cells[pair].data();
-      for (int i = 0; i < std::ssize(bitext.source[pair]); ++i) {
-        for (int j = 0; j < std::ssize(bitext.target[pair]); ++j) {
-          links.add(*cell++, of_source.links(i)[j] * of_target.links(j)[i]);
-        }
+Counts update_beliefs(const Bitext& bitext, const Model& model, std::span<float> beliefs,
+                      float step, int threads) {
+  const auto update = [&](Posteriors& posteriors, std::size_t pair) {
+    float* belief = &beliefs[bitext.cells.offsets[pair]];
+    for (int i = 0; i < std::ssize(bitext.source[pair]); ++i) {
+      for (int j = 0; j < std::ssize(bitext.target[pair]); ++j, ++belief) {
+        const double agreed = posteriors.of_source.links(i)[j] * posteriors.of_target.links(j)[i];
+        const auto moved = static_cast<float>(*belief + step * (agreed - *belief));
+        *belief = moved < kNegligible ? 0 : moved;
       }
     }
-    forward_jumps.add(of_target.jump_counts());
-    backward_jumps.add(of_source.jump_counts());
-  });
-  return {links.totals(), forward_jumps.totals(), backward_jumps.totals()};
+  };
+  Counts counts = for_each_pair(bitext, model, beliefs, threads, update);
+  counts.links.resize(model.entries.size());
+  for (std::size_t cell = 0; cell < beliefs.size(); ++cell) {
+    if (beliefs[cell] > 0) counts.links[bitext.cells.values[cell]] += beliefs[cell];
+  }
+  return counts;
 }
 
-BestLinks best_links(const Bitext& bitext, const Model& model, bool emits_target, int threads) {
-  const Sentences& emitted = emits_target ? bitext.target : bitext.source;
-  BestLinks best{std::vector<std::int16_t>(emitted.values.size(), -1),
-                 std::vector<float>(emitted.values.size())};
-  for_each_shard(bitext.cells.size(), threads, [&](std::size_t begin, std::size_t end) {
-    Trellis trellis(model);
-    for (std::size_t pair = begin; pair < end; ++pair) {
-      if (bitext.cells[pair].empty()) continue;
-      trellis.infer(grid_of(bitext, pair, emits_target));
-      for (int j = 0; j < std::ssize(emitted[pair]); ++j) {
-        const auto links = trellis.links(j);
-        const auto link = std::ranges::max_element(links);
-        best.positions[emitted.offsets[pair] + j] = static_cast<std::int16_t>(link - links.begin());
-        best.posteriors[emitted.offsets[pair] + j] = static_cast<float>(*link);
-      }
-    }
+BestLinks best_links(const Bitext& bitext, const Model& model, std::span<const float> beliefs,
+                     double threshold, int threads) {
+  BestLinks best{std::vector<std::int16_t>(bitext.source.values.size(), -1),
+                 std::vector<std::int16_t>(bitext.target.values.size(), -1)};
+  for_each_pair(bitext, model, beliefs, threads, [&](Posteriors& posteriors, std::size_t pair) {
+    const auto row = [&](std::span<std::int16_t> choices, const Sentences& side) {
+      return choices.subspan(side.offsets[pair], side[pair].size());
+    };
+    choose(posteriors.of_source, threshold, row(best.of_source, bitext.source));
+    choose(posteriors.of_target, threshold, row(best.of_target, bitext.target));
   });
   return best;
 }

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "common/ids.h"
-#include "smt/alignment/trellis.h"
+#include "smt/alignment/emissions.h"
 
 namespace jethro::alignment {
 
@@ -13,21 +14,21 @@ struct Bitext {
   Ragged<std::int32_t> cells;  // see Cooccurrences
 };
 
-// The forward model emits target words, and the backward model source words.
 struct Counts {
-  std::vector<double> links;  // by entry: the product of the two models' posteriors
+  std::vector<double> links;  // by entry
   std::vector<double> forward_jumps, backward_jumps;
 };
 
-Counts expected_counts(const Bitext& bitext, const Model& forward, const Model& backward,
-                       int threads);
+// Moves each cell's belief, by the share `step`, towards the product of its two posteriors.
+Counts update_beliefs(const Bitext& bitext, const Model& model, std::span<float> beliefs,
+                      float step, int threads);
 
-// For every token of one side, its likeliest position on the other side and that link's posterior.
+// For each token, its likeliest position on the other side, or -1 if that is below `threshold`.
 struct BestLinks {
-  std::vector<std::int16_t> positions;
-  std::vector<float> posteriors;
+  std::vector<std::int16_t> of_source, of_target;
 };
 
-BestLinks best_links(const Bitext& bitext, const Model& model, bool emits_target, int threads);
+BestLinks best_links(const Bitext& bitext, const Model& model, std::span<const float> beliefs,
+                     double threshold, int threads);
 
 }  // namespace jethro::alignment

@@ -18,37 +18,29 @@ double sum(const double* values, int size) { return std::accumulate(values, valu
 
 }  // namespace
 
-Trellis::Trellis(const Model& model)
-    : model_(model),
-      centre_(static_cast<int>(model.jumps.size() / 2)),
-      mirrored_jumps_(model.jumps.rbegin(), model.jumps.rend()),
-      jump_mass_(model.jumps.size()) {}
+Trellis::Trellis(std::span<const double> jumps)
+    : jumps_(jumps),
+      centre_(static_cast<int>(jumps.size() / 2)),
+      mirrored_jumps_(jumps.rbegin(), jumps.rend()),
+      jump_mass_(jumps.size()) {}
 
-void Trellis::infer(const Grid& grid) {
-  look_up(grid);
-  if (model_.jumps.empty()) return normalize_ibm1();
+void Trellis::resize(int emitted, int given) {
+  emitted_ = emitted;
+  given_ = given;
+  links_.resize(emitted * given);
+  nulls_.resize(emitted);
+}
+
+void Trellis::infer() {
+  if (jumps_.empty()) return normalize_ibm1();
   forward();
   backward();
 }
 
 std::vector<double> Trellis::jump_counts() const {
   std::vector<double> counts = jump_mass_;
-  for (std::size_t jump = 0; jump < counts.size(); ++jump) counts[jump] *= model_.jumps[jump];
+  for (std::size_t jump = 0; jump < counts.size(); ++jump) counts[jump] *= jumps_[jump];
   return counts;
-}
-
-void Trellis::look_up(const Grid& grid) {
-  emitted_ = static_cast<int>(grid.emitted_words.size());
-  given_ = grid.given;
-  links_.resize(emitted_ * given_);
-  nulls_.resize(emitted_);
-  for (int j = 0; j < emitted_; ++j) {
-    nulls_[j] = model_.null_probability * model_.from_null[grid.emitted_words[j]];
-    for (int i = 0; i < given_; ++i) {
-      const std::int32_t entry = grid.cells[j * grid.emitted_stride + i * grid.given_stride];
-      links_[j * given_ + i] = (1 - model_.null_probability) * model_.translation[entry];
-    }
-  }
 }
 
 void Trellis::normalize_ibm1() {
@@ -63,7 +55,7 @@ void Trellis::forward() {
   const int states = given_ + 1;
   jump_norms_.resize(states);
   for (int state = 0; state < states; ++state) {
-    jump_norms_[state] = 1 / sum(&model_.jumps[first_jump(state)], given_ + 1);
+    jump_norms_[state] = 1 / sum(&jumps_[first_jump(state)], given_ + 1);
   }
   alpha_.assign((emitted_ + 1) * states, 0);
   arrival_.assign(emitted_ * given_, 0);
@@ -75,7 +67,7 @@ void Trellis::forward() {
     double* arrival = &arrival_[j * given_];
     for (int state = 0; state < states; ++state) {
       const double leaving = before[state] * jump_norms_[state];
-      add_scaled(arrival, &model_.jumps[first_jump(state)], leaving, given_);
+      add_scaled(arrival, &jumps_[first_jump(state)], leaving, given_);
     }
     for (int i = 0; i < given_; ++i) after[i + 1] = arrival[i] * links_[j * given_ + i];
     add_scaled(after, before, nulls_[j], states);
@@ -90,7 +82,7 @@ void Trellis::backward() {
   const double* last = &alpha_[emitted_ * states];
   beta_.resize(states);
   for (int state = 0; state < states; ++state) {
-    beta_[state] = jump_norms_[state] * model_.jumps[first_jump(state) + given_];
+    beta_[state] = jump_norms_[state] * jumps_[first_jump(state) + given_];
   }
   const double ending = 1 / std::inner_product(beta_.begin(), beta_.end(), last, 0.0);
   scale(beta_.data(), ending, states);

@@ -1,46 +1,33 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "common/ids.h"
-
 namespace jethro::alignment {
 
-// One direction's parameters: each emitted word comes from one given word, or from NULL.
-struct Model {
-  std::span<const float> translation;  // p(emitted | given), by entry
-  std::span<const float> from_null;    // p(emitted | NULL), by word
-  std::span<const double> jumps;       // weights, centred on a jump of 0; none for IBM 1
-  double null_probability;
-};
-
-// A pair as one direction sees it. Both directions read the same cells, one of them transposed.
-struct Grid {
-  std::span<const WordId> emitted_words;
-  int given;
-  const std::int32_t* cells;
-  int emitted_stride, given_stride;
-};
-
-// The posteriors of one pair's links in one direction. Its buffers are reused from pair to pair.
+// The posteriors of one pair's links in one direction, where each emitted word comes from one given
+// word or from NULL. Its buffers are reused from pair to pair.
 class Trellis {
  public:
-  explicit Trellis(const Model& model);
+  // The weights of jumps are centred on a jump of 0. Without any, the model is IBM 1.
+  explicit Trellis(std::span<const double> jumps);
 
   // Neither side of the pair may be empty.
-  void infer(const Grid& grid);
+  void resize(int emitted, int given);
 
-  std::span<const double> links(int emitted) const {
+  // The caller writes the probabilities of emission here, and `infer` turns those of the links
+  // into posteriors.
+  double& null(int emitted) { return nulls_[emitted]; }
+  std::span<double> links(int emitted) {
     return {&links_[emitted * given_], static_cast<std::size_t>(given_)};
   }
+
+  void infer();
 
   // The expected number of times each jump was made, over all pairs so far.
   std::vector<double> jump_counts() const;
 
  private:
-  void look_up(const Grid& grid);
   void normalize_ibm1();
   void forward();
   void backward();
@@ -48,7 +35,7 @@ class Trellis {
   // Where the jump from `state` to the first given word lies among the jumps.
   int first_jump(int state) const { return centre_ + 1 - state; }
 
-  const Model& model_;
+  const std::span<const double> jumps_;
   const int centre_;
   const std::vector<double> mirrored_jumps_;
   int emitted_ = 0, given_ = 0;

@@ -53,7 +53,7 @@ class Forest {
     edge.score = score;
     edge.symbols_begin = edge.symbols_end = symbols_.size();
     edge.links_begin = edge.links_end = links_.size();
-    features_.insert(features_.end(), features.begin(), features.end());
+    features_.insert(features_.end(), features.begin(), features.begin() + feature_count_);
   }
 
   void add_symbol(Symbol symbol) {

@@ -4,7 +4,7 @@
 #include <queue>
 #include <tuple>
 
-#include "smt/forest/hash_index.h"
+#include "common/hash_index.h"
 
 namespace jethro {
 namespace {

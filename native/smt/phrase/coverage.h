@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "smt/forest/hash_index.h"
+#include "common/hash_index.h"
 
 namespace jethro::phrase {
 

@@ -3,6 +3,7 @@
 // The features of Moses' default phrase-based model, with its values and signs. Each reports to a
 // sink: the search keeps only the weighted sum, and the few edges that survive get the values.
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <span>
@@ -23,10 +24,11 @@ enum Feature {
   kWordPenalty = kNextOrientation + 3,
   kPhrasePenalty,
   kUnknownWord,
-  kFeatureCount,
+  kExtraScores,  // As many as the table has.
 };
 
-using FeatureVector = std::array<double, kFeatureCount>;
+inline constexpr int kMaxExtraScores = 16;
+using FeatureVector = std::array<double, kExtraScores + kMaxExtraScores>;
 
 struct WeightedSum {
   const FeatureVector& weights;
@@ -130,8 +132,12 @@ class Model {
     std::uint64_t hash() const { return hash_with(language.hash(), reordering.hash()); }
   };
 
-  Model(const RuleTable& table, const NgramModel& language_model, const FeatureVector& weights)
-      : table_(table), language_(language_model), weights_(weights) {}
+  Model(const RuleTable& table, const NgramModel& language_model, std::span<const double> weights)
+      : table_(table), language_(language_model) {
+    std::ranges::copy(weights, weights_.begin());
+  }
+
+  std::size_t feature_count() const { return kExtraScores + table_.extra_count(); }
 
   const RuleTable& table() const { return table_; }
   const FeatureVector& weights() const { return weights_; }
@@ -142,6 +148,8 @@ class Model {
     if (option.rule == Option::kCopy) return sink.add(kUnknownWord, kCopyValue);
     int feature = kTranslation;
     for (const float score : table_.translation_scores(option.rule)) sink.add(feature++, score);
+    feature = kExtraScores;
+    for (const float score : table_.extra_scores(option.rule)) sink.add(feature++, score);
   }
 
   // What the stateful features can tell of an option without its context.
@@ -161,7 +169,7 @@ class Model {
 
   const RuleTable& table_;
   LanguageModelFeature language_;
-  FeatureVector weights_;
+  FeatureVector weights_{};
 };
 
 }  // namespace jethro::phrase

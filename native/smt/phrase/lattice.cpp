@@ -76,7 +76,7 @@ class ForestBuilder {
   bool best_only_;
   int goal_;
   std::vector<Forest::NodeId> nodes_;
-  Forest forest_{kFeatureCount};
+  Forest forest_{model_.feature_count()};
 };
 
 }  // namespace

@@ -29,7 +29,8 @@ class RuleTable {
     std::span<const Node> first_child;
     std::span<const RuleId> first_rule;
     std::span<const std::int32_t> rule_targets, rule_alignments;
-    std::span<const float> translation_scores, reordering_scores;
+    std::span<const float> translation_scores, extra_scores, reordering_scores;
+    std::size_t extra_count;
     Sentences targets;
     Ragged<RuleLink> alignments;
   };
@@ -56,6 +57,11 @@ class RuleTable {
   // Logs of p(f|e), lex(f|e), p(e|f), lex(e|f).
   std::span<const float, 4> translation_scores(RuleId rule) const {
     return arrays_.translation_scores.subspan(std::size_t{4} * rule).first<4>();
+  }
+
+  std::size_t extra_count() const { return arrays_.extra_count; }
+  std::span<const float> extra_scores(RuleId rule) const {
+    return arrays_.extra_scores.subspan(extra_count() * rule, extra_count());
   }
 
   // Logs of monotone, swap and discontinuous: towards the previous phrase, then the next.

@@ -1,7 +1,6 @@
 #include "smt/tuning/bleu.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "common/parallel.h"
 
@@ -42,16 +41,6 @@ std::vector<std::int32_t> bleu_statistics(Sentences translations,
     }
   });
   return rows;
-}
-
-double bleu(const BleuStatistics& statistics) {
-  double precisions = 1;
-  for (int n = 0; n < kBleuOrder; ++n) {
-    if (statistics[n] == 0) return 0;
-    precisions *= static_cast<double>(statistics[n]) / statistics[kBleuOrder + n];
-  }
-  const double shortfall = static_cast<double>(statistics.back()) / statistics[kBleuOrder] - 1;
-  return 100 * std::exp(std::log(precisions) / kBleuOrder - std::max(shortfall, 0.0));
 }
 
 }  // namespace jethro

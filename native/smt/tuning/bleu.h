@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -23,6 +25,15 @@ std::vector<std::int32_t> bleu_statistics(Sentences translations,
                                           Sentences references, int threads);
 
 // BLEU (Papineni et al. 2002) from 0 to 100, unsmoothed.
-double bleu(const BleuStatistics& statistics);
+template <typename Count>
+double bleu(const std::array<Count, kBleuStatistics>& statistics) {
+  double precisions = 1;
+  for (int n = 0; n < kBleuOrder; ++n) {
+    if (statistics[n] == 0) return 0;
+    precisions *= static_cast<double>(statistics[n]) / statistics[kBleuOrder + n];
+  }
+  const double shortfall = static_cast<double>(statistics.back()) / statistics[kBleuOrder] - 1;
+  return 100 * std::exp(std::log(precisions) / kBleuOrder - std::max(shortfall, 0.0));
+}
 
 }  // namespace jethro

@@ -63,7 +63,7 @@ class LineSearch {
         sentences_(sentences),
         scores_(candidates.offsets.back()),
         slopes_(candidates.offsets.back()) {
-    for (const std::int64_t sentence : sentences_) project(sentence, weights, scores_);
+    for (const std::int64_t sentence : sentences_) candidates_.project(sentence, weights, scores_);
   }
 
   // Takes the best step along a direction, and returns its size.
@@ -71,14 +71,14 @@ class LineSearch {
     BleuStatistics leftmost{};
     crossings_.clear();
     for (const std::int64_t sentence : sentences_) {
-      project(sentence, direction, slopes_);
+      candidates_.project(sentence, direction, slopes_);
       lines_.resize(end(sentence) - begin(sentence));
       for (std::int64_t i = begin(sentence); Line& line : lines_) {
         line = {scores_[i], slopes_[i], i};
         ++i;
       }
       const Line left = highest(lines_, -1), right = highest(lines_, 1);
-      add(leftmost, left.candidate, 1);
+      candidates_.add_statistics(leftmost, left.candidate, 1);
       trace_envelope(left, right, lines_, crossings_);
     }
     const double step = best_step(leftmost);
@@ -94,23 +94,6 @@ class LineSearch {
   std::int64_t begin(std::int64_t sentence) const { return candidates_.offsets[sentence]; }
   std::int64_t end(std::int64_t sentence) const { return candidates_.offsets[sentence + 1]; }
 
-  // The dot product of `vector` with the features of each of a sentence's candidates.
-  void project(std::int64_t sentence, std::span<const double> vector, std::span<double> out) const {
-    const std::int64_t first = begin(sentence), last = end(sentence);
-    std::fill(out.begin() + first, out.begin() + last, 0.0);
-    for (std::size_t feature = 0; feature < vector.size(); ++feature) {
-      const double weight = vector[feature];
-      if (weight == 0) continue;
-      const auto values = candidates_.features.subspan(feature * out.size());
-      for (std::int64_t i = first; i < last; ++i) out[i] += weight * values[i];
-    }
-  }
-
-  void add(BleuStatistics& total, std::int64_t candidate, int sign) const {
-    const auto row = candidates_.statistics.subspan(candidate * kBleuStatistics);
-    for (int i = 0; i < kBleuStatistics; ++i) total[i] += sign * row[i];
-  }
-
   // The middle of the interval with the highest BLEU; of equal ones, the nearest.
   double best_step(BleuStatistics total) {
     std::ranges::sort(crossings_, {}, &Crossing::step);
@@ -119,8 +102,8 @@ class LineSearch {
       const double low = i == 0 ? -1 : crossings_[i - 1].step;
       const double high = i == crossings_.size() ? 1 : crossings_[i].step;
       if (i > 0) {
-        add(total, crossings_[i - 1].from, -1);
-        add(total, crossings_[i - 1].to, 1);
+        candidates_.add_statistics(total, crossings_[i - 1].from, -1);
+        candidates_.add_statistics(total, crossings_[i - 1].to, 1);
       }
       if (high - low < kNarrowest) continue;
       const double score = bleu(total), step = low < 0 && 0 < high ? 0 : (low + high) / 2;

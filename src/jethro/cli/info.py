@@ -17,11 +17,17 @@ def info(folder: ModelFolder) -> None:
 
     text = "tokenised" if manifest.tokenized else "raw"
     print(f"{folder}: {manifest.source} to {manifest.target}, {text} text")
-    print(CleaningReport.load(corpus / CLEANING).summary(), end="\n\n")
+    is_trained = (corpus / CLEANING).exists()
+    print(CleaningReport.load(corpus / CLEANING).summary() if is_trained else "Imported from Moses")
+    print()
     print_table(
         ["system", "dev BLEU", ""],
         [
-            [name, f"{system.dev_bleu:.2f}", "default" if name == model.default_system else ""]
+            [
+                name,
+                "" if system.dev_bleu is None else f"{system.dev_bleu:.2f}",
+                "default" if name == model.default_system else "",
+            ]
             for name, system in manifest.systems.items()
         ],
     )

@@ -3,25 +3,31 @@
 import io
 import logging
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
+from jethro.cli.align import align
 from jethro.cli.demo import demo
 from jethro.cli.evaluate import evaluate
 from jethro.cli.info import info
+from jethro.cli.lm import lm
+from jethro.cli.moses import moses
 from jethro.cli.train import train
 from jethro.cli.translate import translate
 from jethro.errors import JethroError, SettingsError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, train, translate, evaluate, info):
+for command in (demo, train, translate, evaluate, info, align):
     app.command()(command)
+app.add_typer(lm, name="lm")
+app.add_typer(moses, name="moses")
 
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version  # Slow to import.
+
         print(f"jethro {version('jethro')}")
         raise typer.Exit
 

@@ -9,3 +9,15 @@ ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder made by `
 Threads = Annotated[int | None, Option(help="How many threads to use.", show_default="all cores")]
 Device = Annotated[str, Option(metavar="cpu|cuda", help="Where networks run.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Corpora = Annotated[
+    list[Path], Argument(help="A TSV file, a folder, or a prefix: train for train.zh and train.en.")
+]
+InputFile = Annotated[
+    Path | None, Argument(help="Text, one segment a line.", show_default="standard input")
+]
+Source = Annotated[str, Option("--from", metavar="LANGUAGE", help="Such as zh.")]
+Target = Annotated[str, Option("--to", metavar="LANGUAGE", help="Such as en.")]
+Tokenized = Annotated[
+    bool, Option("--tokenized", help="The text is split on spaces already: leave it as it is.")
+]
+Config = Annotated[Path | None, Option(help="A TOML file of settings.")]

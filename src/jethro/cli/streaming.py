@@ -1,16 +1,30 @@
-"""Reading standard input so that one line is answered at once, and a flood of them in batches."""
+"""Reading input so that one line is answered at once, and a flood of them in batches."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from queue import Queue
 from threading import Thread
 
-from jethro.corpus.lines import decode_lines
+from jethro.corpus.lines import decode_lines, read_lines
 from jethro.translation.model import check_line
 
 _STANDARD_INPUT = 0
+_LINES_PER_BATCH = 1000
 
 
-def arriving_lines(most: int) -> Iterator[list[str]]:
+def batches_of(file: Path | None) -> Iterator[list[str]]:
+    """The lines of a file, or else of standard input."""
+    if file is None or file == Path("-"):
+        yield from _arriving_lines(_LINES_PER_BATCH)
+        return
+    lines = read_lines(file)
+    for number, line in enumerate(lines, start=1):
+        check_line(line, number)
+    for start in range(0, len(lines), _LINES_PER_BATCH):
+        yield lines[start : start + _LINES_PER_BATCH]
+
+
+def _arriving_lines(most: int) -> Iterator[list[str]]:
     """Each batch is the lines that have come so far. A bad line raises after those before it."""
     queue: Queue[str | Exception | None] = Queue(maxsize=most)
     Thread(target=_read, args=(queue,), daemon=True).start()

@@ -4,22 +4,19 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import jethro
-from jethro.cli.options import Device, Threads
+from jethro.cli.options import Config, Corpora, Device, Source, Target, Threads, Tokenized
 from jethro.training.systems import DEFAULT_MINUTES, DEFAULT_SYSTEM, SYSTEMS
 
 log = logging.getLogger(__name__)
 
 
 def train(
-    corpus: Annotated[
-        list[Path],
-        Argument(help="A TSV file, a folder, or a prefix: train for train.zh and train.en."),
-    ],
-    source: Annotated[str, Option("--from", metavar="LANGUAGE", help="Such as zh.")],
-    target: Annotated[str, Option("--to", metavar="LANGUAGE", help="Such as en.")],
+    corpus: Corpora,
+    source: Source,
+    target: Target,
     out: Annotated[Path, Option(metavar="MODEL", help="The model folder to make or add to.")],
     system: Annotated[
         list[str] | None,
@@ -31,18 +28,19 @@ def train(
     mono: Annotated[
         list[Path] | None, Option(help="More target text for the language model. Repeatable.")
     ] = None,
+    alignments: Annotated[
+        Path | None, Option(help="Your own word links: a line of i-j for each tokenised pair.")
+    ] = None,
     stop_words: Annotated[
         Path | None, Option(help="Target words that SMT is never to recommend, one a line.")
     ] = None,
-    tokenized: Annotated[
-        bool, Option("--tokenized", help="The text is split on spaces already: leave it as it is.")
-    ] = False,
+    tokenized: Tokenized = False,
     replace: Annotated[
         bool, Option("--replace", help="Drop the folder's systems that were trained on other data.")
     ] = False,
     minutes: Annotated[float, Option(help="Time for the whole command.")] = DEFAULT_MINUTES,
     preset: Annotated[str | None, Option(help="`paper`, for the paper's settings.")] = None,
-    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+    config: Config = None,
     seed: Annotated[int, Option(help="The seed of every random choice.")] = 1,
     threads: Threads = None,
     device: Device = "cpu",
@@ -56,6 +54,7 @@ def train(
         systems=system or (),
         dev=dev,
         mono=mono or (),
+        alignments=alignments,
         stop_words=stop_words,
         tokenized=tokenized,
         replace=replace,

@@ -2,29 +2,25 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 from typing import Annotated, TextIO
 
-from typer import Argument, Option
+from typer import Option
 
 import jethro
-from jethro.cli.options import Device, ModelFolder, Threads
-from jethro.cli.streaming import arriving_lines
-from jethro.corpus.lines import read_lines
+from jethro.cli.options import Device, InputFile, ModelFolder, Threads
+from jethro.cli.streaming import batches_of
+from jethro.errors import SettingsError
 from jethro.files import replacing
-from jethro.translation.model import check_line
-
-_LINES_PER_BATCH = 1000
+from jethro.smt.moses.nbest import nbest_line
 
 
 def translate(
     folder: ModelFolder,
-    file: Annotated[
-        Path | None, Argument(help="Text, one segment a line.", show_default="standard input")
-    ] = None,
+    file: InputFile = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="Where to write.", show_default="standard output"),
@@ -38,40 +34,39 @@ def translate(
     jsonl: Annotated[
         bool, Option("--jsonl", help="Print an object a line, with score and alignment.")
     ] = False,
+    moses: Annotated[bool, Option("--moses", help="Print Moses' n-best format instead.")] = False,
     threads: Threads = None,
     device: Device = "cpu",
 ) -> None:
     """Translate text, one line out for each line in."""
+    if moses and jsonl:
+        raise SettingsError("Choose one of --moses and --jsonl.")
+    show = _as_moses if moses else _as_json if jsonl or nbest else _as_text
     model = jethro.load(folder, device=device)
     # Any mistake in the options or the model shows now, not when the first line arrives.
     model.translate([], system=system, nbest=nbest, threads=threads)
+    numbers = count()
     with _open_output(output) as stream:
-        for lines in _batches(file):
+        for lines in batches_of(file):
             for result in model.translate(lines, system=system, nbest=nbest, threads=threads):
-                line = (
-                    json.dumps(asdict(result), ensure_ascii=False)
-                    if jsonl or nbest
-                    else result.text
-                )
-                print(line, file=stream)
+                print(show(next(numbers), result), file=stream)
             stream.flush()
 
 
-def _batches(file: Path | None) -> Iterator[list[str]]:
-    if file is None or file == Path("-"):
-        yield from arriving_lines(_LINES_PER_BATCH)
-        return
-    lines = read_lines(file)
-    for number, line in enumerate(lines, start=1):
-        check_line(line, number)
-    for start in range(0, len(lines), _LINES_PER_BATCH):
-        yield lines[start : start + _LINES_PER_BATCH]
+def _as_text(_: int, result: jethro.Translation) -> str:
+    return result.text
+
+
+def _as_json(_: int, result: jethro.Translation) -> str:
+    return json.dumps(asdict(result), ensure_ascii=False)
+
+
+def _as_moses(number: int, result: jethro.Translation) -> str:
+    listed = result.alternatives or [result]
+    return "\n".join(nbest_line(number, each.text, each.score, each.features) for each in listed)
 
 
 def _open_output(path: Path | None) -> AbstractContextManager[TextIO]:
     if path is None or path in (Path("-"), Path("/dev/stdout")):
         return nullcontext(sys.stdout)
-    # A device or a pipe is written to, never replaced.
-    if path.exists() and not path.is_file():
-        return path.open("w", encoding="utf-8")
     return replacing(path)

@@ -26,6 +26,13 @@ class Sentences(ArrayRecord):
         ids = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
         return cls(ids, offsets_of([len(row) for row in rows]))
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        if not parts:
+            return cls.of([])
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.ids for part in parts]), offsets_of(lengths))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -34,10 +41,6 @@ class Sentences(ArrayRecord):
 
     def __iter__(self) -> Iterator[Ids]:
         return (self[index] for index in range(len(self)))
-
-    def __add__(self, other: Self) -> Self:
-        offsets = np.concatenate([self.offsets, other.offsets[1:] + self.offsets[-1]])
-        return type(self)(np.concatenate([self.ids, other.ids]), offsets)
 
     @property
     def lengths(self) -> Offsets:

@@ -1,16 +1,17 @@
 """Lines of UTF-8 text, from a stream or from a file that may be compressed."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from jethro.errors import InputError
+from jethro.files import COMPRESSED
 
-_COMPRESSED = frozenset({".gz", ".bz2", ".xz"})
 
-
-def decode_lines(stream: Iterable[bytes], name: str) -> Iterator[str]:
+def decode_lines(stream: Iterable[bytes], name: str, first: int = 1) -> Iterator[str]:
     """The lines of a binary stream, as they arrive. Only LF and CRLF end a line."""
-    for number, raw in enumerate(stream, start=1):
+    for number, raw in enumerate(stream, start=first):
         if b"\0" in raw:
             raise InputError(
                 f"{name}, line {number}: holds NUL bytes, as UTF-16 and binary files do. "
@@ -27,11 +28,18 @@ def decode_lines(stream: Iterable[bytes], name: str) -> Iterator[str]:
 
 
 def read_lines(path: Path) -> list[str]:
+    with open_bytes(path) as stream:
+        return list(decode_lines(stream, str(path)))
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """The file's bytes, unpacked. Any failure to read them is an `InputError`."""
     from xopen import xopen  # Slow to import, and standard input does without it.
 
     try:
         with xopen(path, "rb", threads=0) as stream:
-            return list(decode_lines(stream, str(path)))
+            yield stream
     except FileNotFoundError:
         raise InputError(f"{path}: no such file. Check the path.") from None
     except (IsADirectoryError, PermissionError) as error:
@@ -46,4 +54,4 @@ def read_lines(path: Path) -> list[str]:
 
 def uncompressed(path: Path) -> Path:
     """The name that the file would have once unpacked."""
-    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path

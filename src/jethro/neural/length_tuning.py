@@ -9,6 +9,7 @@ from jethro.neural.beam_search import beam_search, rank
 from jethro.neural.interface import Network
 from jethro.neural.settings import BeamSettings
 from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
+from jethro.smt.tuning.candidates import Candidates
 
 # A tie goes to the first, which is plain length normalisation.
 _EXPONENTS = (1.0, 0.75, 1.125, 1.25, 1.5, 2.0, 3.0)
@@ -29,7 +30,7 @@ def tune_length_exponent(
     found = beam_search(network, dev.source, copy_ids, settings)
 
     def bleu(exponent: float) -> float:
-        best = [rank(hypotheses, exponent)[:1] for hypotheses in found]
+        best = Candidates.of_hypotheses([rank(each, exponent)[:1] for each in found])
         return corpus_bleu(bleu_statistics(best, dev.target, threads=1))
 
     return replace(settings, length_exponent=max(_EXPONENTS, key=bleu))

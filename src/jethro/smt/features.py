@@ -1,6 +1,7 @@
 """The features of the phrase-based model, with the values, signs and first weights of Moses.
 
-The order is that of every weight and feature vector, and of `native/smt/phrase/features.h`.
+The order is that of every weight and feature vector, and of `native/smt/phrase/features.h`. A
+table's extra scores follow these.
 """
 
 import numpy as np

@@ -22,6 +22,7 @@ from jethro.smt.lm.model import LanguageModel
 from jethro.smt.rules.table import RuleTable
 
 MAX_SOURCE_WORDS: int = _native.MAX_SOURCE_WORDS
+MAX_EXTRA_SCORES: int = _native.MAX_EXTRA_SCORES
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,25 @@ class PhraseDecoder:
         nbest: int = 1,
         threads: int = 1,
     ) -> list[list[Hypothesis]]:
+        return [
+            each.hypotheses() for each in self.k_best(sources, copy_ids, weights, nbest, threads)
+        ]
+
+    def k_best(
+        self,
+        sources: Sentences,
+        copy_ids: Sentences,
+        weights: NDArray[np.float64],
+        nbest: int,
+        threads: int,
+    ) -> list[KBestList]:
         """For each sentence, from one to `nbest` distinct translations, best first.
 
         A word without a rule of its own may be copied through, as the target id that stands in
         its place in `copy_ids`. No sentence may have more than `MAX_SOURCE_WORDS` words.
         """
         _check_sentences(sources, copy_ids)
-        _check_weights(weights)
+        _check_weights(weights, self.table.extra_scores.shape[1])
         if nbest < 1:
             raise SettingsError(f"Cannot list {nbest} translations. Ask for at least one.")
         lists = _native.decode_phrases(
@@ -64,7 +77,7 @@ class PhraseDecoder:
             sources.ids,
             copy_ids.ids,
             sources.offsets,
-            weights.tolist(),
+            weights,
             table_limit=self.settings.table_limit,
             distortion_limit=self.settings.distortion_limit,
             pop_limit=self.settings.pop_limit,
@@ -72,7 +85,7 @@ class PhraseDecoder:
             nbest=nbest,
             threads=threads,
         )
-        return [KBestList(*arrays).hypotheses() for arrays in lists]
+        return [KBestList(*arrays) for arrays in lists]
 
 
 def _check_sentences(sources: Sentences, copy_ids: Sentences) -> None:
@@ -86,6 +99,9 @@ def _check_sentences(sources: Sentences, copy_ids: Sentences) -> None:
         )
 
 
-def _check_weights(weights: NDArray[np.float64]) -> None:
-    if weights.shape != (len(PHRASE_FEATURES),) or not np.isfinite(weights).all():
-        raise ValueError(f"expected {len(PHRASE_FEATURES)} finite weights, got {weights}")
+def _check_weights(weights: NDArray[np.float64], extra_scores: int) -> None:
+    if extra_scores > MAX_EXTRA_SCORES:
+        raise ValueError(f"a table may have {MAX_EXTRA_SCORES} extra scores, not {extra_scores}")
+    count = len(PHRASE_FEATURES) + extra_scores
+    if weights.shape != (count,) or not np.isfinite(weights).all():
+        raise ValueError(f"expected {count} finite weights, got {weights}")

@@ -15,7 +15,7 @@ from jethro.corpus.lines import read_lines
 from jethro.errors import SettingsError
 from jethro.neural.settings import BeamSettings, NetworkSettings, TrainerSettings
 from jethro.settings import Section
-from jethro.smt.alignment.aligner import AlignmentSettings
+from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.lm.estimation import LanguageModelSettings
 from jethro.smt.phrase_decoder import SearchSettings
 from jethro.smt.rules.building import RuleSettings

@@ -4,15 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from jethro.corpus.pairs import Pair
+from jethro.smt.alignment.links import Links
 from jethro.training.config import Config
 from jethro.training.store import stage_name
 from jethro.training.systems import System
+from jethro.training.workspace import Purpose
 
 
 @dataclass(frozen=True)
 class Job:
     pairs: list[Pair]
     dev_pairs: list[Pair] | None
+    # The user's own links, for each of `pairs`.
+    links: Links | None
     mono: list[str]
     stop_words: list[str] | None
     source: str
@@ -34,6 +38,12 @@ class Job:
         dev = None if self.dev_pairs is None else _texts(self.dev_pairs)
         languages = self.source, self.target, self.tokenized
         return stage_name("corpus", _texts(self.pairs), dev, languages, self.config.corpus)
+
+    @property
+    def purpose(self) -> Purpose:
+        names = [system.name for system in self.systems]
+        languages = self.source, self.target
+        return Purpose(*languages, self.tokenized, self.corpus_stage, names, self.replace)
 
 
 def _texts(pairs: list[Pair]) -> list[tuple[str, str]]:

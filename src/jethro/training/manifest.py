@@ -39,8 +39,8 @@ class SystemRecord:
     search: dict[str, Any]
     # Longer sentences are translated in parts.
     max_words: int
-    # On the dev pairs that no tuning saw.
-    dev_bleu: float = 0.0
+    # On the dev pairs that no tuning saw. An imported system has none.
+    dev_bleu: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Manifest:
     @property
     def best_system(self) -> str:
         """The best on dev. A tie goes to the one that was trained first."""
-        return max(self.systems, key=lambda name: self.systems[name].dev_bleu)
+        return max(self.systems, key=lambda name: self.systems[name].dev_bleu or 0)
 
     @property
     def stages(self) -> list[str]:

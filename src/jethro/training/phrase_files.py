@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from jethro.smt.features import PHRASE_FEATURES
 from jethro.training.store import read_json
 
+# In the stage "alignment", beside the links.
+ALIGNER = "aligner"
 # In the stage "rules".
 TABLE = "table"
 LEXICON = "lexicon"
@@ -15,6 +17,11 @@ LEXICON = "lexicon"
 TUNING = "tuning.json"
 
 
+def load_named_weights(tuning_stage: Path) -> dict[str, float]:
+    """In the decoder's order, where those of the table's extra scores come last."""
+    weights: dict[str, float] = read_json(tuning_stage / TUNING)["weights"]
+    return {name: weights[name] for name in PHRASE_FEATURES} | weights
+
+
 def load_weights(tuning_stage: Path) -> NDArray[np.float64]:
-    weights = read_json(tuning_stage / TUNING)["weights"]
-    return np.array([weights[name] for name in PHRASE_FEATURES])
+    return np.array([*load_named_weights(tuning_stage).values()])

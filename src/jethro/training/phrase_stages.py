@@ -6,8 +6,9 @@ from pathlib import Path
 
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.preparing import TARGET_VOCABULARY
-from jethro.smt.alignment.aligner import align
+from jethro.smt.alignment.bitext import Bitext, Text
 from jethro.smt.alignment.links import Links
+from jethro.smt.alignment.training import train_aligner
 from jethro.smt.features import INITIAL_WEIGHTS, PHRASE_FEATURES, TUNABLE
 from jethro.smt.lm.estimation import estimate
 from jethro.smt.lm.model import LanguageModel
@@ -15,12 +16,14 @@ from jethro.smt.phrase_decoder import MAX_SOURCE_WORDS, PhraseDecoder
 from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.table import RuleTable
+from jethro.smt.tuning.candidates import Candidates
 from jethro.smt.tuning.tuner import tune
 from jethro.text.vocabulary import Vocabulary
 from jethro.training.data import Data
+from jethro.training.given_links import links_of_kept
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_files import LEXICON, TABLE, TUNING
+from jethro.training.phrase_files import ALIGNER, LEXICON, TABLE, TUNING
 from jethro.training.store import stage_name, write_json
 from jethro.training.workspace import Workspace
 
@@ -48,14 +51,24 @@ class PhraseStages:
         return SystemRecord("phrase", stages, asdict(self.job.config.search), MAX_SOURCE_WORDS)
 
     def _alignment(self) -> Path:
-        corpus, settings = self.data.corpus, self.job.config.alignment
+        corpus, settings, given = self.data.corpus, self.job.config.alignment, self.job.links
 
         def build(folder: Path) -> None:
             log.info("Aligning words")
-            vocabularies = corpus.source_vocabulary, corpus.target_vocabulary
-            align(corpus.train, *vocabularies, settings, self.job.threads).save(folder)
+            source_words = [corpus.source_codec.plain(w) for w in corpus.source_vocabulary.words]
+            target_words = [corpus.target_codec.plain(w) for w in corpus.target_vocabulary.words]
+            bitext = Bitext(
+                Text.spelt(corpus.train.source, source_words),
+                Text.spelt(corpus.train.target, target_words),
+            )
+            aligner, links = train_aligner(bitext, settings, self.job.threads)
+            aligner.save(folder / ALIGNER)
+            if given is not None:
+                links = links_of_kept(given, self.job.pairs, corpus.train_pairs)
+            links.save(folder)
 
-        return self.workspace.stage(stage_name("alignment", self.data.stage, settings), build)
+        inputs = self.data.stage, settings, None if given is None else given.digest()
+        return self.workspace.stage(stage_name("alignment", *inputs), build)
 
     def _rules(self, alignment: Path) -> Path:
         corpus, settings = self.data.corpus, self.job.config.rules
@@ -80,7 +93,9 @@ class PhraseStages:
             vocabulary = Vocabulary(corpus.target_vocabulary.words)
             vocabulary.extend(word for words in mono for word in words)
             vocabulary.save(folder / TARGET_VOCABULARY)
-            text = corpus.train.target + Sentences.of(map(vocabulary.encode, mono))
+            text = Sentences.joined(
+                [corpus.train.target, Sentences.of(map(vocabulary.encode, mono))]
+            )
             estimate(text, settings, self.job.threads).save(folder)
 
         name = stage_name("language_model", self.data.stage, self.job.mono, settings)
@@ -95,7 +110,9 @@ class PhraseStages:
             )
             copy_ids = self.data.copy_ids(Vocabulary.load(language_model / TARGET_VOCABULARY))
             tuned = tune(
-                lambda weights, k: decoder.decode(dev.source, copy_ids, weights, k, job.threads),
+                lambda weights, k: Candidates.of_lists(
+                    decoder.k_best(dev.source, copy_ids, weights, k, job.threads)
+                ),
                 dev.target,
                 INITIAL_WEIGHTS,
                 TUNABLE,

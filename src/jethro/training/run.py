@@ -24,7 +24,7 @@ _STATISTICAL = {"phrase": PhraseStages}
 
 
 def run(job: Job, folder: Path, translate: Translate) -> None:
-    with open_workspace(folder, job) as workspace:
+    with open_workspace(folder, job.purpose) as workspace:
         data = Data.of(job, workspace)
         log.info("%s", data.corpus.report.summary())
 
@@ -32,7 +32,7 @@ def run(job: Job, folder: Path, translate: Translate) -> None:
             sources = [pair.source for pair in data.comparison_pairs]
             score = _bleu(job, translate(workspace.store, system, sources), data.comparison_pairs)
             earlier = workspace.manifest.systems.get(name)
-            change = f" (it was {earlier.dev_bleu:.2f})" if earlier else ""
+            change = f" (it was {earlier.dev_bleu:.2f})" if earlier and earlier.dev_bleu else ""
             workspace.publish(name, replace(system, dev_bleu=score))
             log.info("%s is trained: dev BLEU %.2f%s", name, score, change)
 

@@ -3,9 +3,10 @@
 import json
 import os
 import re
-import zlib
 from pathlib import Path
 from typing import Any
+
+from zlib_ng import zlib_ng
 
 from jethro.errors import ModelError
 from jethro.training.manifest import FORMAT_VERSION, damaged, digest
@@ -22,18 +23,22 @@ def stage_name(kind: str, *inputs: Any) -> str:
 class StageStore:
     def __init__(self, model_folder: Path) -> None:
         self.folder = model_folder / "stages"
-        self._verified: set[str] = set()
+        self._verified: set[Path] = set()
 
-    def open(self, name: str) -> Path:
-        """The folder of a stage, verified first, because native code trusts what it maps."""
+    def open(self, name: str, *parts: str) -> Path:
+        """The folder of a stage, verified first, because native code trusts what it maps.
+
+        `parts` names the files or folders that will be read, if not all of them.
+        """
         path = self.folder / name
-        if name not in self._verified:
-            for file, checksum in self._read_seal(name)["files"].items():
-                if not (path / file).is_file():
-                    raise damaged(path / file, "is missing")
-                if _checksum(path / file) != checksum:
-                    raise damaged(path / file, "does not match its checksum")
-            self._verified.add(name)
+        for file, checksum in self._read_seal(name)["files"].items():
+            if (parts and file.partition("/")[0] not in parts) or path / file in self._verified:
+                continue
+            if not (path / file).is_file():
+                raise damaged(path / file, "is missing")
+            if _checksum(path / file) != checksum:
+                raise damaged(path / file, "does not match its checksum")
+            self._verified.add(path / file)
         return path
 
     def holds(self, name: str) -> bool:
@@ -60,7 +65,7 @@ class StageStore:
                 os.fsync(stream.fileno())
         self.folder.mkdir(exist_ok=True)
         built.rename(self.folder / name)
-        self._verified.add(name)
+        self._verified.update(self.folder / name / file.relative_to(built) for file in files)
 
     def _read_seal(self, name: str) -> dict[str, Any]:
         if not STAGE_NAME.fullmatch(name):
@@ -86,8 +91,9 @@ def read_json(path: Path) -> Any:
 
 
 def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
+    """zlib-ng's CRC-32 is zlib's, several times faster, and every start of a model waits for it."""
+    checksum, block = 0, memoryview(bytearray(1 << 18))
+    with path.open("rb", buffering=0) as file:
+        while size := file.readinto(block):
+            checksum = zlib_ng.crc32(block[:size], checksum)
     return checksum

@@ -4,7 +4,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,11 +13,24 @@ from jethro.errors import ModelError
 from jethro.files import PARTIAL_SUFFIX
 from jethro.text.languages import normal_code
 from jethro.training import manifest as manifest_file
-from jethro.training.job import Job
 from jethro.training.manifest import Manifest, SystemRecord
 from jethro.training.store import STAGE_NAME, StageStore
 
 _LOCK = ".jethro.lock"
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a run is to make of a folder."""
+
+    source: str
+    target: str
+    tokenized: bool
+    corpus_stage: str
+    # The systems that it trains. An import trains none.
+    systems: list[str]
+    # Whether it may drop systems that came from other data.
+    replace: bool
 
 
 def check_destination(folder: Path) -> None:
@@ -34,7 +47,7 @@ def _is_foreign(path: Path) -> bool:
 
 
 @contextmanager
-def open_workspace(folder: Path, job: Job) -> Iterator["Workspace"]:
+def open_workspace(folder: Path, purpose: Purpose) -> Iterator["Workspace"]:
     """Hold the folder for one training run."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -44,26 +57,25 @@ def open_workspace(folder: Path, job: Job) -> Iterator["Workspace"]:
     with lock:
         check_destination(folder)
         if not (folder / manifest_file.FILE_NAME).exists():
-            _blank(job).write(folder)
-        workspace = Workspace(folder, job)
+            _blank(purpose).write(folder)
+        workspace = Workspace(folder, purpose)
         yield workspace
         workspace.finish()
 
 
-def _blank(job: Job) -> Manifest:
-    return Manifest(job.source, job.target, job.tokenized)
+def _blank(purpose: Purpose) -> Manifest:
+    return Manifest(purpose.source, purpose.target, purpose.tokenized)
 
 
-def _check_replacement(folder: Path, earlier: Manifest, job: Job) -> None:
+def _check_replacement(folder: Path, earlier: Manifest, purpose: Purpose) -> None:
     """Systems of other data cannot stay, and only those that are trained again go unasked."""
     held = normal_code(earlier.source), normal_code(earlier.target)
-    if held != (normal_code(job.source), normal_code(job.target)):
+    if held != (normal_code(purpose.source), normal_code(purpose.target)) or not purpose.systems:
         raise ModelError(
             f"{folder} holds a model from {earlier.source} to {earlier.target}. "
             "Choose another folder, or pass --replace to lose that model."
         )
-    trained = {system.name for system in job.systems}
-    if lost := [name for name in earlier.systems if name not in trained]:
+    if lost := [name for name in earlier.systems if name not in purpose.systems]:
         raise ModelError(
             f"{folder} was trained with another corpus, --dev, --tokenized or [corpus] setting, "
             f"so this run would remove {', '.join(lost)}. Name them with --system to train them "
@@ -72,15 +84,15 @@ def _check_replacement(folder: Path, earlier: Manifest, job: Job) -> None:
 
 
 class Workspace:
-    def __init__(self, folder: Path, job: Job) -> None:
+    def __init__(self, folder: Path, purpose: Purpose) -> None:
         earlier = Manifest.read(folder)
-        same_data = job.corpus_stage in earlier.stages
+        same_data = purpose.corpus_stage in earlier.stages
         self._replaces_model = bool(earlier.systems) and not same_data
-        if self._replaces_model and not job.replace:
-            _check_replacement(folder, earlier, job)
+        if self._replaces_model and not purpose.replace:
+            _check_replacement(folder, earlier, purpose)
 
         self.folder = folder
-        self.manifest = earlier if same_data else _blank(job)
+        self.manifest = earlier if same_data else _blank(purpose)
         self.store = StageStore(folder)
         # What a killed run resumes from.
         self.scratch = folder / "unfinished"

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
-from jethro.smt.features import PHRASE_FEATURES
 from jethro.smt.lm.model import LanguageModel
 from jethro.smt.phrase_decoder import PhraseDecoder, SearchSettings
 from jethro.smt.rules.table import RuleTable
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_files import TABLE, load_weights
+from jethro.training.phrase_files import TABLE, load_named_weights
 from jethro.training.store import StageStore
 
 
@@ -33,12 +34,11 @@ class Engine(Protocol):
 
 
 class PhraseEngine:
-    feature_names = PHRASE_FEATURES
-
     def __init__(self, store: StageStore, system: SystemRecord) -> None:
-        self._weights = load_weights(store.open(system.stages["tuning"]))
+        weights = load_named_weights(store.open(system.stages["tuning"]))
+        self.feature_names, self._weights = tuple(weights), np.array([*weights.values()])
         self._decoder = PhraseDecoder(
-            RuleTable.load(store.open(system.stages["rules"]) / TABLE),
+            RuleTable.load(store.open(system.stages["rules"], TABLE) / TABLE),
             LanguageModel.load(store.open(system.stages["language_model"])),
             SearchSettings(**system.search),
         )

@@ -104,6 +104,12 @@ class Model:
             outputs, translations, language=manifest.target, tokenized=manifest.tokenized
         )
 
+    def export_moses(self, out: AnyPath) -> Path:
+        """Write `phrase` into a new folder for Moses, and return the path of its `moses.ini`."""
+        from jethro.training.exporting import export_system
+
+        return export_system(self.store, self.manifest.systems[self._known("phrase")], Path(out))
+
     def _translate(
         self, lines: list[str], system: str | None, request: Request
     ) -> list[Translation]:

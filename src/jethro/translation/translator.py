@@ -26,11 +26,12 @@ Segment = list[Token]
 
 class Translator:
     def __init__(self, store: StageStore, system: SystemRecord, device: str) -> None:
-        corpus = store.open(system.stages["corpus"])
+        corpus = store.open(system.stages["corpus"], SOURCE_CODEC, TARGET_CODEC, SOURCE_VOCABULARY)
         self._source_codec = Codec.load(corpus / SOURCE_CODEC)
         self._target_codec = Codec.load(corpus / TARGET_CODEC)
         self._source_vocabulary = Vocabulary.load(corpus / SOURCE_VOCABULARY)
-        widest = store.open(system.stages.get("language_model", system.stages["corpus"]))
+        stage = system.stages.get("language_model", system.stages["corpus"])
+        widest = store.open(stage, TARGET_VOCABULARY)
         self._target_vocabulary = Vocabulary.load(widest / TARGET_VOCABULARY)
         self._repairer = Repairer(self._source_codec, self._target_codec, self._source_vocabulary)
         self._max_words = system.max_words

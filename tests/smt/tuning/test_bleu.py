@@ -5,6 +5,7 @@ from sacrebleu.metrics import BLEU
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
+from jethro.smt.tuning.candidates import Candidates
 from jethro.text.vocabulary import UNK
 
 
@@ -20,7 +21,9 @@ def test_equals_sacrebleu(longest):
         for limit in (longest, 14)
     )
     lists = [[Hypothesis(tuple(words), 0.0, ())] for words in outputs]
-    statistics = bleu_statistics(lists, Sentences.of(references), threads=2)
+    statistics = bleu_statistics(
+        Candidates.of_hypotheses(lists), Sentences.of(references), threads=2
+    )
 
     expected = BLEU(tokenize="none", smooth_method="none").corpus_score(
         spelled(outputs, "this"), [spelled(references, "that")]
@@ -31,4 +34,4 @@ def test_equals_sacrebleu(longest):
 
 def test_needs_a_list_for_each_reference():
     with pytest.raises(ValueError, match="0 k-best lists for 1 references"):
-        bleu_statistics([], Sentences.of([[3]]), threads=1)
+        bleu_statistics(Candidates.of_hypotheses([]), Sentences.of([[3]]), threads=1)

@@ -7,6 +7,7 @@ from jethro import _native
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
+from jethro.smt.tuning.candidates import Candidates
 from jethro.smt.tuning.pool import Pool
 from jethro.smt.tuning.tuner import TuningSettings, tune
 
@@ -39,7 +40,8 @@ class Task:
     def decode(self, weights, nbest):
         self.tried.append(weights)
         ranks = np.argsort(-self.features @ weights, kind="stable")[:, :nbest]
-        return [[row[i] for i in best] for row, best in zip(self.lists, ranks, strict=True)]
+        lists = [[row[i] for i in best] for row, best in zip(self.lists, ranks, strict=True)]
+        return Candidates.of_hypotheses(lists)
 
     def bleu(self, weights):
         return corpus_bleu(bleu_statistics(self.decode(weights, 1), self.references, 1))
@@ -49,12 +51,20 @@ class Task:
         return tune(self.decode, self.references, INITIAL, TUNABLE, chosen, seed, threads)
 
 
+def add(pool, lists, references):
+    candidates = Candidates.of_hypotheses(lists)
+    return pool.add(candidates, bleu_statistics(candidates, references, threads=1))
+
+
+each_optimizer = pytest.mark.parametrize("optimizer", ["mert", "mira"])
+
+
 @pytest.mark.parametrize("whole_features", [False, True], ids=["distinct", "tied"])
 @pytest.mark.parametrize("seed", range(6))
 def test_line_search_finds_the_best_of_a_dense_scan(seed, whole_features):
     task = Task(6, 25, seed, whole_features)
-    pool = Pool(task.references, 5)
-    pool.add(task.lists, threads=1)
+    pool = Pool(6, 5)
+    add(pool, task.lists, task.references)
     start, direction = np.random.default_rng(seed).standard_normal((2, 5))
     direction = 3 * (np.eye(5)[seed % 5] if whole_features else direction)
 
@@ -69,18 +79,19 @@ def test_line_search_finds_the_best_of_a_dense_scan(seed, whole_features):
 def test_pool_merges_duplicates_within_a_sentence():
     first = Hypothesis((3,), 0.0, (), features=(1.0, 2.0))
     other_features, other_words = replace(first, features=(5.0, 6.0)), replace(first, words=(4,))
-    pool = Pool(Sentences.of([[3], [3]]), 2)
+    pool, references = Pool(2, 2), Sentences.of([[3], [3]])
 
-    assert pool.add([[first, first], [first]], threads=1) == 2
-    assert pool.add([[other_features, first], [other_words]], threads=1) == 2
-    assert pool.add([[first], [other_words]], threads=1) == 0
+    assert add(pool, [[first, first], [first]], references) == 2
+    assert add(pool, [[other_features, first], [other_words]], references) == 2
+    assert add(pool, [[first], [other_words]], references) == 0
     assert pool.offsets.tolist() == [0, 2, 4]
     assert pool.features.tolist() == [[1, 5, 1, 1], [2, 6, 2, 2]]
     assert pool.statistics[:, 0].tolist() == [1, 1, 1, 0]
 
 
-def test_recovers_the_weights_that_made_the_data():
-    tuned = Task(150, 40).tune()
+@each_optimizer
+def test_recovers_the_weights_that_made_the_data(optimizer):
+    tuned = Task(150, 40).tune(optimizer=optimizer)
     assert tuned.weights[TUNABLE] == pytest.approx(TRUE_WEIGHTS[TUNABLE], abs=0.1)
     assert np.abs(tuned.weights[TUNABLE]).sum() == pytest.approx(1)
     assert tuned.weights[-1] == INITIAL[-1]
@@ -106,17 +117,34 @@ def test_outlasts_a_bad_start():
     assert task.tune(patience=1).rounds > 2
 
 
-def test_depends_on_the_seed_and_not_on_the_thread_count():
-    task = Task(30, 30)
-    weights = task.tune(seed=1, threads=1).weights
-    assert np.array_equal(weights, task.tune(seed=1, threads=3).weights)
-    assert not np.array_equal(weights, task.tune(seed=2, threads=1).weights)
+@each_optimizer
+def test_depends_on_the_seed_and_not_on_the_thread_count(optimizer):
+    def weights(seed, threads):
+        return Task(30, 30).tune(seed, threads, optimizer=optimizer).weights
+
+    assert np.array_equal(weights(seed=1, threads=1), weights(seed=1, threads=3))
+    assert not np.array_equal(weights(seed=1, threads=1), weights(seed=2, threads=1))
 
 
+def test_mira_finds_the_few_features_that_matter_among_many():
+    rng = np.random.default_rng(0)
+    task = Task(200, 20)
+    noise = rng.standard_normal((200, 20, 200))
+    task.features = np.concatenate([task.features, noise], axis=2)
+    task.lists = [
+        [replace(each, features=tuple(row)) for each, row in zip(kbest, rows, strict=True)]
+        for kbest, rows in zip(task.lists, task.features, strict=True)
+    ]
+    settings = TuningSettings(optimizer="mira", nbest=20, max_rounds=2)
+    tuned = tune(task.decode, task.references, np.ones(205), np.ones(205, bool), settings, 0, 1)
+    assert np.argsort(-np.abs(tuned.weights))[:3].tolist() == [0, 1, 2]
+
+
+@each_optimizer
 @pytest.mark.parametrize("sentences", [0, 1, 2])
-def test_keeps_the_initial_weights_when_nothing_matches(sentences):
+def test_keeps_the_initial_weights_when_nothing_matches(sentences, optimizer):
     task = Task(sentences, 30)
     task.references = Sentences.of([[77, 78]] * sentences)
-    tuned = task.tune()
+    tuned = task.tune(optimizer=optimizer)
     assert tuned.bleu == 0
     assert tuned.weights == pytest.approx([0.25, 0.25, -0.25, 0.25, 0.01])

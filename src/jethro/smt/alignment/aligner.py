@@ -1,67 +1,99 @@
-"""Word alignment: IBM 1 and then an HMM in each direction, trained to agree."""
+"""A trained aligner, which links the words of new pairs."""
 
-import logging
-from dataclasses import dataclass
-from typing import Annotated
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
 
-from annotated_types import Gt, Lt
+import numpy as np
 
-from jethro.corpus.encoded import ParallelCorpus
-from jethro.settings import Positive, PositiveFloat, Rate, Section
+from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, pair_keys
 from jethro.smt.alignment.bitext import Bitext
 from jethro.smt.alignment.links import Links
-from jethro.smt.alignment.model import Model
-from jethro.smt.alignment.symmetrization import Heuristic, symmetrize
-from jethro.text.vocabulary import Vocabulary
+from jethro.smt.alignment.model import Model, Weights
+from jethro.smt.alignment.settings import AlignmentSettings
+from jethro.smt.alignment.symmetrization import symmetrize
+from jethro.smt.alignment.wordlist import Wordlist
 
-logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class AlignmentSettings(Section):
-    heuristic: Heuristic = "grow-diag-final-and"
-    ibm1_iterations: Positive = 5
-    hmm_iterations: Positive = 3
-    # The prior probability that a word translates nothing.
-    null_probability: Annotated[float, Gt(0), Lt(1)] = 0.2
-    # Imagined occurrences of every word, which keep rare words from collecting links.
-    smoothing: PositiveFloat = 1.0
-    # The posterior that a word's best link needs. Lower values leave fewer words unlinked,
-    # but let untranslated words attach to rare ones.
-    threshold: Rate = 0.3
+_WORDS = "words.json"
 
 
-def align(
-    corpus: ParallelCorpus,
-    source_vocabulary: Vocabulary,
-    target_vocabulary: Vocabulary,
-    settings: AlignmentSettings,
-    threads: int,
-) -> Links:
-    """Link the words of every pair. The result is the same at any thread count."""
-    bitext = Bitext(corpus)
-    forward, backward = train(
-        bitext, len(source_vocabulary), len(target_vocabulary), settings, threads
-    )
-    threshold = settings.threshold
-    of_target = bitext.choices(forward, emits_target=True, threshold=threshold, threads=threads)
-    of_source = bitext.choices(backward, emits_target=False, threshold=threshold, threads=threads)
-    links = symmetrize(corpus, of_source, of_target, settings.heuristic)
-    logger.info("Aligned %d pairs with %d links", len(corpus), len(links.pairs))
-    return links
+@dataclass(frozen=True, eq=False)
+class Counts(ArrayRecord):
+    """All that training has learnt: how often two whole words were linked, and the jumps."""
+
+    source: Ids
+    target: Ids
+    links: Floats
+    jumps: Weights
 
 
-def train(
-    bitext: Bitext, source_size: int, target_size: int, settings: AlignmentSettings, threads: int
-) -> tuple[Model, Model]:
-    """The forward and the backward HMM, for vocabularies of these sizes."""
-    entries = len(bitext.source_words)
-    forward = Model.uniform(entries, target_size, settings.null_probability)
-    backward = Model.uniform(entries, source_size, settings.null_probability)
-    for iteration in range(settings.ibm1_iterations + settings.hmm_iterations):
-        if iteration == settings.ibm1_iterations:
-            forward, backward = forward.as_hmm(), backward.as_hmm()
-        forward_counts, backward_counts = bitext.expected_counts(forward, backward, threads)
-        forward = forward.reestimated(forward_counts, bitext.source_words, settings.smoothing)
-        backward = backward.reestimated(backward_counts, bitext.target_words, settings.smoothing)
-    return forward, backward
+@dataclass(frozen=True, eq=False)
+class Aligner:
+    source: Wordlist
+    target: Wordlist
+    counts: Counts
+    settings: AlignmentSettings
+
+    def align(self, bitext: Bitext, threads: int) -> Links:
+        """A pair's links do not depend on the other pairs, and nothing is learnt from them."""
+        source = self.source.stems_of(bitext.source.spellings)
+        target = self.target.stems_of(bitext.target.spellings)
+        sought = pair_keys(source[:, bitext.source_words], target[:, bitext.target_words])
+        links = [_look_up(keys, *level) for keys, level in zip(sought, self._links, strict=True)]
+        source_links, target_links = self._totals
+        model = Model(
+            np.stack([*links, self.settings.spelling * bitext.likeness], axis=1, dtype=np.float32),
+            self.source.profiles(source, source_links),
+            self.target.profiles(target, target_links),
+            self.counts.jumps,
+            self.settings.null_probability,
+            self.settings.smoothing,
+        )
+        return read_links(bitext, model, self.settings, threads)
+
+    def save(self, folder: Path) -> None:
+        self.counts.save(folder)
+        stored = {
+            "settings": asdict(self.settings),
+            "source": self.source.frequencies,
+            "target": self.target.frequencies,
+        }
+        (folder / _WORDS).write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = json.loads((folder / _WORDS).read_bytes())
+        wordlists = Wordlist(stored["source"]), Wordlist(stored["target"])
+        return cls(*wordlists, Counts.load(folder), AlignmentSettings(**stored["settings"]))
+
+    @cached_property
+    def _links(self) -> list[tuple[Offsets, Weights]]:
+        """At each level, the sorted pairs of stems, and how often each was linked."""
+        counts = self.counts
+        levels = pair_keys(self.source.stems[:, counts.source], self.target.stems[:, counts.target])
+        distinct = (np.unique(keys, return_inverse=True) for keys in levels)
+        return [(keys, np.bincount(rows, counts.links).astype(float)) for keys, rows in distinct]
+
+    @cached_property
+    def _totals(self) -> tuple[list[Weights], list[Weights]]:
+        counts = self.counts
+        return (
+            self.source.sums_by_stem(counts.source, counts.links),
+            self.target.sums_by_stem(counts.target, counts.links),
+        )
+
+
+def read_links(bitext: Bitext, model: Model, settings: AlignmentSettings, threads: int) -> Links:
+    """Decode both directions from their posteriors, and merge them."""
+    choices = bitext.choices(model, settings.threshold, threads)
+    return symmetrize(bitext.corpus, *choices, settings.heuristic)
+
+
+def _look_up(sought: Offsets, keys: Offsets, values: Weights) -> Weights:
+    """Zero where a key is missing."""
+    if not len(keys):
+        return np.zeros(len(sought))
+    rows = np.searchsorted(keys, sought).clip(max=len(keys) - 1)
+    return np.where(keys[rows] == sought, values[rows], 0)

@@ -1,65 +1,79 @@
-"""A corpus laid out for alignment, and what two models infer about it."""
+"""A corpus laid out for alignment, and what a model infers about it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import Ids
-from jethro.corpus.encoded import ParallelCorpus
+from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import InputError
-from jethro.smt.alignment.model import MAX_TOKENS, Counts, Model, Weights
+from jethro.smt.alignment.model import MAX_TOKENS, Model, Weights
+from jethro.smt.alignment.spelling import likeness
+from jethro.text.vocabulary import FIRST_WORD, Vocabulary
 
 # For each token of one side, the position it links to on the other side, or `UNLINKED`.
 Choices = NDArray[np.int16]
 UNLINKED = -1
 
 
+class Text(NamedTuple):
+    """One side of a corpus, with the spelling of each id. Words that are spelt alike are one."""
+
+    sentences: Sentences
+    spellings: list[str]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[str]]) -> Self:
+        vocabulary = Vocabulary.by_frequency(sentences)
+        return cls.spelt(Sentences.of(map(vocabulary.encode, sentences)), vocabulary.words)
+
+    @classmethod
+    def spelt(cls, sentences: Sentences, words: Sequence[str]) -> Self:
+        """`words` spells the ids from `FIRST_WORD` on."""
+        return cls(sentences, [""] * FIRST_WORD + list(words))
+
+    def frequencies(self) -> dict[str, int]:
+        counts = np.bincount(self.sentences.ids, minlength=len(self.spellings)).tolist()
+        found: Counter[str] = Counter()
+        for word, count in zip(self.spellings, counts, strict=True):
+            found[word] += count
+        return dict(+found)
+
+
 class Bitext:
     """A corpus whose co-occurring words are numbered.
 
-    Entry `k` is `(source_words[k], target_words[k])`. The forward model emits the target side and
-    the backward model the source side; both hold one translation probability for each entry.
+    Entry `k` is `(source_words[k], target_words[k])`. A cell is one source token and one target
+    token of a pair, and its belief is how much it counts as a link.
     """
 
-    def __init__(self, corpus: ParallelCorpus) -> None:
-        _check_lengths(corpus)
-        source = corpus.source.ids, corpus.source.offsets
-        target = corpus.target.ids, corpus.target.offsets
-        self.source_words, self.target_words, cells, offsets = _native.cooccurrences(source, target)
-        self._corpus = corpus
-        self._arrays = source, target, (cells, offsets)
+    def __init__(self, source: Text, target: Text) -> None:
+        self.source, self.target = source, target
+        self.corpus = ParallelCorpus(source.sentences, target.sentences)
+        _check_lengths(self.corpus)
+        sides = [(text.sentences.ids, text.sentences.offsets) for text in (source, target)]
+        self.source_words, self.target_words, cells, offsets = _native.cooccurrences(*sides)
+        self.likeness = likeness(
+            source.spellings, target.spellings, self.source_words, self.target_words
+        )
+        self.beliefs = np.zeros(len(cells), dtype=np.float32)
+        self._arrays = sides[0], sides[1], (cells, offsets)
 
-    def expected_counts(
-        self, forward: Model, backward: Model, threads: int
-    ) -> tuple[Counts, Counts]:
+    def update_beliefs(self, model: Model, step: float, threads: int) -> tuple[Weights, Weights]:
         """The E-step of alignment by agreement (Liang et al. 2006, section 3.2).
 
-        In both directions, a link counts as much as the product of its two posteriors. What
-        the two do not agree on is left to NULL.
+        Each belief moves, by the share `step`, towards the product of the link's two posteriors.
+        Returns the sum of the beliefs of each entry, and the expected jumps of both directions.
         """
-        links, forward_jumps, backward_jumps = _native.alignment_counts(
-            self._arrays, forward, backward, threads
-        )
-        forward_nulls = _unexplained(self._corpus.target.ids, self.target_words, links, forward)
-        backward_nulls = _unexplained(self._corpus.source.ids, self.source_words, links, backward)
-        return (
-            Counts(links, forward_nulls, forward_jumps),
-            Counts(links, backward_nulls, backward_jumps),
-        )
+        links, *jumps = _native.update_beliefs(self._arrays, model, self.beliefs, step, threads)
+        return links, np.stack(jumps)
 
-    def choices(
-        self, model: Model, *, emits_target: bool, threshold: float, threads: int
-    ) -> Choices:
-        """Each emitted token's likeliest link, where its posterior reaches `threshold`."""
-        positions, posteriors = _native.best_links(self._arrays, model, emits_target, threads)
-        return np.where(posteriors >= threshold, positions, UNLINKED)
-
-
-def _unexplained(tokens: Ids, emitted: Ids, links: Weights, model: Model) -> Weights:
-    """How often each word that `model` emits occurs without a link."""
-    words = len(model.from_null)
-    unlinked = np.bincount(tokens, minlength=words) - np.bincount(emitted, links, words)
-    return unlinked.clip(min=0).astype(np.float64)
+    def choices(self, model: Model, threshold: float, threads: int) -> tuple[Choices, Choices]:
+        """The likeliest link of each source and target token, if its posterior is that high."""
+        return _native.best_links(self._arrays, model, self.beliefs, threshold, threads)
 
 
 def _check_lengths(corpus: ParallelCorpus) -> None:

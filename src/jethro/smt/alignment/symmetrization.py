@@ -1,13 +1,10 @@
 """Merging the links of the two directions."""
 
-from typing import Literal
-
 from jethro import _native
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.bitext import Choices
 from jethro.smt.alignment.links import Links
-
-Heuristic = Literal["grow-diag-final", "grow-diag-final-and"]
+from jethro.smt.alignment.settings import Heuristic
 
 
 def symmetrize(

@@ -32,7 +32,7 @@ def count_ngrams(sentences: Sentences, order: int, threads: int) -> list[Ngrams]
     for length in range(1, order):
         ends = ends[words != BOS]
         words, suffixes = text[ends - length], rows[ends]
-        numbers, firsts = _native.number_ngrams(words, suffixes, threads)
+        numbers, firsts = _native.number_pairs(words, suffixes, threads)
         longer = Ngrams(
             words[firsts], suffixes[firsts], rows[ends[firsts] - 1], np.bincount(numbers)
         )

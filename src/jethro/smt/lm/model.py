@@ -53,8 +53,11 @@ class LanguageModel(ArrayRecord):
     @property
     def ngram_counts(self) -> list[int]:
         """How many n-grams each order has, as in the header of an ARPA file."""
-        orders = np.split(self.table["word"], self.offsets[1:-1])
-        return [int(np.count_nonzero(words >= 0)) for words in orders]
+        return [len(self.slots_of(order)) for order in range(1, self.order + 1)]
+
+    def slots_of(self, order: int) -> Offsets:
+        begin, end = self.offsets[order - 1 : order + 1].tolist()
+        return int(begin) + np.flatnonzero(self.table["word"][begin:end] >= 0)
 
     @cached_property
     def native(self) -> _native.NgramModel:

@@ -1,13 +1,12 @@
 """Building the rule table of a linked corpus: extract, count, score."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from jethro.arrays import Floats, Ids, Offsets, offsets_of
+from jethro.arrays import Floats, Ids, Offsets, pair_keys
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.settings import PositiveFloat, Section
 from jethro.smt.alignment.links import Links
@@ -15,7 +14,7 @@ from jethro.smt.rules.extraction import Occurrences, extract
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.smoothing import PairCounts, orientation_scores
 from jethro.smt.rules.table import RuleTable
-from jethro.smt.rules.trie import build_trie
+from jethro.smt.rules.trie import number_phrases
 
 
 @dataclass(frozen=True)
@@ -29,38 +28,28 @@ def build_table(
 ) -> RuleTable:
     """Every phrase pair of the corpus, unpruned. `lexicon` is counted from the same links."""
     found = extract(corpus, links, settings.max_length, threads)
-    with ThreadPoolExecutor(threads) as pool:  # NumPy sorts without the GIL
-        (trie, sources), (_, target_nodes) = pool.map(
-            build_trie, (corpus.source.ids, corpus.target.ids), (found.source, found.target)
-        )
-    targets = _without_gaps(target_nodes)
+    trie, target_phrases, sources, targets = number_phrases(
+        corpus.source.ids, found.source, corpus.target.ids, found.target, threads
+    )
     pairs, rules = _count_pairs(sources, targets, len(trie.words))
     examples = _typical_occurrences(rules, found.alignments, len(pairs.counts))
-
-    spellings = found.target.select(_last_of_each(targets, len(pairs.target_counts)))
-    target_words, target_offsets = spellings.gather(corpus.target.ids)
-    rules_per_node = np.bincount(pairs.sources, minlength=len(trie.words))
     return RuleTable(
         node_words=trie.words,
         first_child=trie.first_child,
-        first_rule=offsets_of(rules_per_node).astype(np.int32),
+        first_rule=trie.first_rules(pairs.sources),
         source_counts=pairs.source_counts,
         rule_targets=pairs.targets,
         rule_alignments=found.alignments[examples],
         counts=pairs.counts,
         translation_scores=_translation_scores(corpus, links, lexicon, pairs, found, examples),
+        extra_scores=np.empty((len(pairs.counts), 0), dtype=np.float32),
         reordering_scores=_reordering_scores(found, rules, pairs, settings.reordering_smoothing),
-        target_words=target_words,
-        target_offsets=target_offsets,
+        target_words=target_phrases.ids,
+        target_offsets=target_phrases.offsets,
         target_counts=pairs.target_counts,
         links=found.links,
         link_offsets=found.link_offsets,
     )
-
-
-def _without_gaps(numbers: Ids) -> Ids:
-    """Renumber from 0, in the same order, leaving out the numbers that are not used."""
-    return np.cumsum(np.bincount(numbers) > 0, dtype=np.int32)[numbers] - np.int32(1)
 
 
 def _last_of_each(numbers: Ids | Offsets, size: int) -> Offsets:
@@ -72,7 +61,7 @@ def _last_of_each(numbers: Ids | Offsets, size: int) -> Offsets:
 
 def _count_pairs(sources: Ids, targets: Ids, nodes: int) -> tuple[PairCounts, Offsets]:
     """The distinct pairs, which become the rules, and the rule of each occurrence."""
-    keys = sources.astype(np.int64) << 32 | targets
+    keys = pair_keys(sources, targets)
     distinct, rules, counts = np.unique(keys, return_inverse=True, return_counts=True)
     pairs = PairCounts(
         sources=(distinct >> 32).astype(np.int32),

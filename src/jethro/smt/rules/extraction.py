@@ -78,9 +78,7 @@ def extract(corpus: ParallelCorpus, links: Links, max_length: int, threads: int)
 
 def _check_bounds(corpus: ParallelCorpus, links: Links) -> None:
     """The native loop indexes by the links, so they must be this corpus' own."""
-    sizes = np.diff(links.offsets)
-    if len(sizes) != len(corpus):
-        raise ValueError(f"{len(corpus)} sentence pairs have {len(sizes)} rows of links")
-    for positions, side in zip(links.pairs.T, (corpus.source, corpus.target), strict=True):
-        if np.any((positions < 0) | (positions >= np.repeat(side.lengths, sizes))):
-            raise ValueError("a link points outside its sentence")
+    if len(links) != len(corpus):
+        raise ValueError(f"{len(corpus)} sentence pairs have {len(links)} rows of links")
+    if links.outside(corpus.source.lengths, corpus.target.lengths).any():
+        raise ValueError("a link points outside its sentence")

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jethro.arrays import ArrayRecord, Ids, Offsets
+from jethro.arrays import ArrayRecord, Ids, Offsets, pair_keys
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
 
@@ -31,7 +31,7 @@ class Lexicon(ArrayRecord):
         cls, corpus: ParallelCorpus, links: Links, source_size: int, target_size: int
     ) -> Self:
         at_source, at_target = _linked_positions(corpus, links)
-        keys = _keys(corpus.source.ids[at_source], corpus.target.ids[at_target])
+        keys = pair_keys(corpus.source.ids[at_source], corpus.target.ids[at_target])
         _, first, counts = np.unique(keys, return_index=True, return_counts=True)
         return cls(
             source=corpus.source.ids[at_source[first]],
@@ -43,7 +43,7 @@ class Lexicon(ArrayRecord):
 
     def locate(self, source: Ids, target: Ids) -> Offsets:
         """The entries of these word pairs, all of which must have one."""
-        held, sought = _keys(self.source, self.target), _keys(source, target)
+        held, sought = pair_keys(self.source, self.target), pair_keys(source, target)
         entries = np.searchsorted(held, sought)
         if np.any(entries == len(held)) or np.any(held[entries] != sought):
             raise ValueError("the lexicon was not counted from these links")
@@ -88,10 +88,6 @@ class Lexicon(ArrayRecord):
     def _given(self, words: Ids, unaligned: Ids) -> Doubles:
         totals = np.bincount(words, self.counts, minlength=len(unaligned)) + unaligned
         return np.asarray(self.counts / totals[words], dtype=np.float64)
-
-
-def _keys(source: Ids, target: Ids) -> Offsets:
-    return source.astype(np.int64) << 32 | target
 
 
 def _linked_positions(corpus: ParallelCorpus, links: Links) -> tuple[Offsets, Offsets]:

@@ -29,6 +29,7 @@ class RuleTable(ArrayRecord):
     rule_alignments: Ids  # [rules] the inner alignment that the rule most often had
     counts: Ids  # [rules] c(f, e)
     translation_scores: Floats  # [rules, 4] logs of p(f|e), lex(f|e), p(e|f), lex(e|f)
+    extra_scores: Floats  # [rules, any number] logs, each a feature of its own
     reordering_scores: Floats  # [rules, 6] logs: previous m, s, d, then next m, s, d
 
     target_words: Ids
@@ -50,6 +51,7 @@ class RuleTable(ArrayRecord):
             self.rule_targets,
             self.rule_alignments,
             self.translation_scores,
+            self.extra_scores,
             self.reordering_scores,
             self.target_words,
             self.target_offsets,
@@ -73,3 +75,8 @@ class RuleTable(ArrayRecord):
         """The node of each rule."""
         nodes = np.arange(len(self.node_words), dtype=np.int32)
         return np.repeat(nodes, np.diff(self.first_rule))
+
+    def node_parents(self) -> Ids:
+        """The root is its own parent."""
+        nodes = np.arange(len(self.node_words), dtype=np.int32)
+        return np.insert(np.repeat(nodes, np.diff(self.first_child)), 0, 0)

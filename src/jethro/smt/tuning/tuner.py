@@ -3,35 +3,37 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Ge
 
 from jethro.arrays import Flags
 from jethro.corpus.encoded import Sentences
-from jethro.corpus.hypothesis import Hypothesis
 from jethro.settings import Positive, Section, Share
 from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
+from jethro.smt.tuning.candidates import Candidates
 from jethro.smt.tuning.mert import Weights, normalized, optimize
+from jethro.smt.tuning.mira import batch_mira
 from jethro.smt.tuning.pool import Pool
 
 logger = logging.getLogger(__name__)
 
-# From weights and a list size to each dev sentence's hypotheses, best first, and at least one.
-Decode = Callable[[Weights, int], list[list[Hypothesis]]]
+# From weights and a list size to each dev sentence's translations, best first, and at least one.
+Decode = Callable[[Weights, int], Candidates]
 
 
 @dataclass(frozen=True)
 class TuningSettings(Section):
+    optimizer: Literal["mert", "mira"] = "mert"
     nbest: Positive = 100
     # A round decodes the dev set once. The first uses the initial weights.
     max_rounds: Positive = 10
     # Tuning stops after `patience` rounds in a row that add no more than `min_gain` BLEU.
     patience: Positive = 3
     min_gain: Annotated[float, Ge(0)] = 0.05
+    # MERT's starting points, and the share of the dev set that each of them sees.
     restarts: Positive = 12
-    # The share of the dev set that each restart sees.
     sample: Share = 0.5
 
 
@@ -56,13 +58,14 @@ def tune(
     The tunable weights have an L1 norm of 1, and the others keep their initial values.
     """
     random = np.random.default_rng(seed)
-    pool = Pool(references, len(initial))
+    pool = Pool(len(references), len(initial))
     weights = best_weights = normalized(initial, tunable)
     best_bleu, last_gain = -np.inf, 0
     for rounds in range(1, settings.max_rounds + 1):
         is_last = rounds == settings.max_rounds
         lists = decode(weights, 1 if is_last else settings.nbest)
-        bleu = corpus_bleu(bleu_statistics([kbest[:1] for kbest in lists], references, threads))
+        statistics = bleu_statistics(lists, references, threads)
+        bleu = corpus_bleu(statistics[lists.offsets[:-1]])
         logger.info("Tuning round %d: dev BLEU %.2f", rounds, bleu)
         if bleu > best_bleu + settings.min_gain:
             last_gain = rounds
@@ -70,8 +73,11 @@ def tune(
             best_weights, best_bleu = weights, bleu
         # Early pools are too small to trust, so patience only runs once tuning has first gained.
         stalled = last_gain > 1 and rounds - last_gain >= settings.patience
-        if is_last or stalled or not pool.add(lists, threads):
+        if is_last or stalled or not pool.add(lists, statistics):
             break
+        if settings.optimizer == "mira":
+            weights = batch_mira(pool, weights, tunable, random)
+            continue
         weights = optimize(
             pool,
             weights,

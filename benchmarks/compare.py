@@ -1,0 +1,52 @@
+"""Rerun comparisons with the statistical peers, and rewrite their tables in docs/results.md.
+
+    python benchmarks/compare.py DATA alignment search --moses ~/mosesdecoder
+
+eflomal and kenlm are run if they are installed (`pip install eflomal kenlm`), and Moses and
+fast_align if you name them. Otherwise their columns hold stated figures, and say so.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import alignment
+import decoding
+import language_model
+import pipeline
+from measuring import save
+from peers import Setup
+from tables import markdown, update_docs
+
+COMPARISONS = {
+    "alignment": alignment.error_rates,
+    "alignment-time": alignment.times,
+    "lm-estimation": language_model.estimation,
+    "lm-queries": language_model.queries,
+    "search": decoding.search,
+    "pipeline": pipeline.training,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=_absolute, help="the folder of the corpora")
+    parser.add_argument("comparisons", nargs="+", choices=COMPARISONS)
+    parser.add_argument("--moses", type=_absolute, help="a built mosesdecoder folder")
+    parser.add_argument("--fast-align", type=_absolute, help="the fast_align program")
+    options = parser.parse_args()
+    for name in options.comparisons:
+        with tempfile.TemporaryDirectory() as work:
+            setup = Setup(options.data, Path(work), options.moses, options.fast_align)
+            rows = list(COMPARISONS[name](setup))
+        save(name, {"rows": rows})
+        update_docs()
+        print(f"{name}\n{markdown(rows)}\n", flush=True)
+
+
+def _absolute(path: str) -> Path:
+    return Path(path).absolute()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""Timing commands, and saving figures with what they were measured on."""
+
+import json
+import lzma
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from tables import RESULTS
+
+from jethro.hardware import thread_count
+
+# Console scripts lie beside the interpreter, whether or not its environment is active.
+SCRIPTS = Path(sys.executable).parent
+JETHRO = SCRIPTS / "jethro"
+# The source language of each tokenised corpus. The target is English.
+CORPORA = {"multi30k": "de", "tvsub": "zh", "pydocs": "zh"}
+
+_PACKAGES = {"jethro", "numpy", "torch", "sacrebleu", "eflomal", "kenlm"}
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    seconds: float
+
+
+def run(*command: object, stdin: Path | None = None, stdout: Path | None = None) -> Usage:
+    """CPU time includes that of the command's own children."""
+    with ExitStack() as files:
+        before, started = os.times(), time.perf_counter()
+        done = subprocess.run(
+            [str(part) for part in command],
+            stdin=files.enter_context(stdin.open("rb")) if stdin else subprocess.DEVNULL,
+            stdout=files.enter_context(stdout.open("wb")) if stdout else subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        seconds, after = time.perf_counter() - started, os.times()
+    if done.returncode:
+        sys.exit(f"{command[0]} failed:\n{done.stderr[-3000:].decode(errors='replace')}")
+    user = after.children_user - before.children_user
+    return Usage(user + after.children_system - before.children_system, seconds)
+
+
+def unpacked(data: Path, corpus: str, language: str, work: Path) -> Path:
+    """The plain text of one side of a training set."""
+    path = work / f"{corpus}.{language}"
+    if not path.exists():
+        path.write_bytes(lzma.decompress((data / corpus / f"train.tok.{language}.xz").read_bytes()))
+    return path
+
+
+def save(name: str, figures: dict[str, object]) -> None:
+    installed = {each.name.lower(): each.version for each in distributions()}
+    report = figures | {
+        "processor": torch.cpu.get_capabilities()["cpu_name"],
+        "threads": thread_count(None),
+        "versions": {package: installed[package] for package in sorted(_PACKAGES & {*installed})},
+    }
+    RESULTS.mkdir(exist_ok=True)
+    (RESULTS / f"{name}.json").write_text(f"{json.dumps(report, indent=2)}\n")

@@ -1,0 +1,70 @@
+"""`jethro train --system phrase` against Moses' pipeline: BLEU, CPU time and the time to start."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean, median
+
+from measuring import CORPORA, JETHRO, run
+from moses_pipeline import train_moses
+from peers import Row, Setup, peer, speed
+
+import jethro
+from jethro.corpus.preparing import PreparedCorpus
+from jethro.smt.alignment.links import Links
+from jethro.smt.rules.building import RuleSettings, build_table
+from jethro.smt.rules.lexicon import Lexicon
+
+_SEEDS = (1, 2, 3)
+_STARTS = 5
+
+
+def training(setup: Setup) -> Iterator[Row]:
+    for corpus, source in CORPORA.items():
+        data, folder = setup.data / corpus, setup.work / f"{corpus}-phrase"
+        shutil.rmtree(folder, ignore_errors=True)
+        command = JETHRO, "train", data / "train.tok", "--dev", data / "dev.tok", "--out", folder
+        options = "--from", source, "--to", "en", "--tokenized", "--system", "phrase"
+        times, scores = [], []
+        for seed in _SEEDS:  # Only the first run builds every stage.
+            threads = () if times else ("--threads", 1)
+            times.append(run(*command, *options, "--seed", seed, *threads).cpu_seconds)
+            scores.append(jethro.load(folder).evaluate(data / "test.tok").systems["phrase"].bleu)
+        moses = train_moses(setup, corpus) if setup.moses else None
+        extraction = _extraction(jethro.load(folder), setup.work / "table")
+        extraction_row = speed(
+            "Moses extraction seconds", corpus, moses and moses.extraction, extraction
+        )
+        yield {
+            "corpus": corpus,
+            "BLEU": round(mean(scores), 2),
+            "BLEU by seed": [round(score, 2) for score in scores],
+            **peer("Moses BLEU", corpus, moses and round(moses.bleu, 2)),
+            **speed("Moses pipeline seconds", corpus, moses and moses.total, times[0]),
+            **{
+                name if "Moses" in name else f"extraction: {name}": v
+                for name, v in extraction_row.items()
+            },
+            "seconds to translate one line": _start(folder, data / f"test.tok.{source}"),
+        }
+
+
+def _extraction(model: jethro.Model, out: Path) -> float:
+    """From the linked corpus to a saved table."""
+    stages = model.manifest.systems["phrase"].stages
+    corpus = PreparedCorpus.load(model.store.open(stages["corpus"]))
+    links = Links.load(model.store.open(stages["alignment"]))
+    started = time.process_time()
+    sizes = len(corpus.source_vocabulary), len(corpus.target_vocabulary)
+    lexicon = Lexicon.count(corpus.train, links, *sizes)
+    build_table(corpus.train, links, lexicon, RuleSettings(), threads=1).save(out)
+    return time.process_time() - started
+
+
+def _start(folder: Path, text: Path) -> float:
+    line = folder.with_suffix(".line")
+    line.write_bytes(text.read_bytes().splitlines(keepends=True)[0])
+    return round(
+        median(run(JETHRO, "translate", folder, stdin=line).seconds for _ in range(_STARTS)), 2
+    )

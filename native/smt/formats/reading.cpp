@@ -1,0 +1,66 @@
+#include "smt/formats/reading.h"
+
+#include <charconv>
+#include <functional>
+#include <limits>
+
+#include "common/hash_index.h"
+
+namespace jethro::formats {
+namespace {
+
+bool is_space(char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; }
+
+std::string_view spelling(std::string_view text, Token token) {
+  return text.substr(token.begin, token.end - token.begin);
+}
+
+}  // namespace
+
+Lines split_lines(std::string_view text) {
+  Lines lines{{}, {0}};
+  const auto size = static_cast<std::int32_t>(text.size());
+  bool in_token = false;
+  for (std::int32_t at = 0; at < size; ++at) {
+    if (is_space(text[at]) == in_token) {
+      lines.tokens.push_back(at);
+      in_token = !in_token;
+    }
+    if (text[at] == '\n') lines.offsets.push_back(std::ssize(lines.tokens) / 2);
+  }
+  if (in_token) lines.tokens.push_back(size);
+  if (!text.empty() && text.back() != '\n') lines.offsets.push_back(std::ssize(lines.tokens) / 2);
+  return lines;
+}
+
+Distinct find_distinct(std::string_view text, std::span<const Token> tokens) {
+  Distinct found;
+  found.numbers.reserve(tokens.size());
+  std::vector<std::string_view> spellings;
+  HashIndex index;
+  for (const Token token : tokens) {
+    const std::string_view word = spelling(text, token);
+    const int fresh = static_cast<int>(spellings.size());
+    const int number = index.find_or_add(std::hash<std::string_view>{}(word), fresh,
+                                         [&](int known) { return spellings[known] == word; });
+    found.numbers.push_back(number);
+    if (number != fresh) continue;
+    spellings.push_back(word);
+    found.text.insert(found.text.end(), word.begin(), word.end());
+    found.text.push_back('\n');
+  }
+  return found;
+}
+
+std::vector<double> parse_numbers(std::string_view text, std::span<const Token> tokens) {
+  std::vector<double> numbers(tokens.size());
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view digits = spelling(text, tokens[i]);
+    const char* last = digits.data() + digits.size();
+    const auto [end, error] = std::from_chars(digits.data(), last, numbers[i]);
+    if (error != std::errc{} || end != last) numbers[i] = std::numeric_limits<double>::quiet_NaN();
+  }
+  return numbers;
+}
+
+}  // namespace jethro::formats

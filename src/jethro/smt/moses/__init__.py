@@ -1,0 +1,1 @@
+"""Moses' own formats: `moses.ini`, its tables, and its n-best lists."""

@@ -1,0 +1,91 @@
+"""Word links for any pairs of text, from a new aligner or from a model's."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jethro.corpus.pairs import Pair
+from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC
+from jethro.errors import ModelError
+from jethro.smt.alignment.aligner import Aligner
+from jethro.smt.alignment.bitext import Bitext, Text
+from jethro.smt.alignment.links import Links
+from jethro.smt.alignment.model import MAX_TOKENS
+from jethro.smt.alignment.settings import AlignmentSettings
+from jethro.smt.alignment.training import train_aligner
+from jethro.text.codec import Codec
+from jethro.text.vocabulary import FIRST_WORD
+from jethro.training.manifest import Manifest
+from jethro.training.phrase_files import ALIGNER
+from jethro.training.store import StageStore
+
+log = logging.getLogger(__name__)
+
+Words = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """The links of each pair, and the codecs whose tokens they count."""
+
+    links: Links
+    codecs: tuple[Codec, Codec]
+
+
+def align_corpus(
+    pairs: Sequence[Pair],
+    *,
+    source: str,
+    target: str,
+    tokenized: bool,
+    settings: AlignmentSettings,
+    threads: int,
+) -> Alignment:
+    """Train an aligner on these pairs alone."""
+    source_codec, sources = Codec.learn(
+        [pair.source for pair in pairs], source, tokenized=tokenized, is_target=False
+    )
+    target_codec, targets = Codec.learn(
+        [pair.target for pair in pairs], target, tokenized=tokenized, is_target=True
+    )
+    codecs = source_codec, target_codec
+    _, links = train_aligner(_bitext(pairs, sources, targets, codecs), settings, threads)
+    return Alignment(links, codecs)
+
+
+def align_with_model(
+    pairs: Sequence[Pair], manifest: Manifest, store: StageStore, threads: int
+) -> Alignment:
+    stages = next((s.stages for s in manifest.systems.values() if "alignment" in s.stages), None)
+    if stages is None:
+        raise ModelError(
+            f"{store.folder.parent} has no aligner. Train it with --system phrase to add one."
+        )
+    corpus = store.open(stages["corpus"], SOURCE_CODEC, TARGET_CODEC)
+    codecs = Codec.load(corpus / SOURCE_CODEC), Codec.load(corpus / TARGET_CODEC)
+    sources = [codecs[0].words(pair.source) for pair in pairs]
+    targets = [codecs[1].words(pair.target) for pair in pairs]
+    aligner = Aligner.load(store.open(stages["alignment"], ALIGNER) / ALIGNER)
+    return Alignment(aligner.align(_bitext(pairs, sources, targets, codecs), threads), codecs)
+
+
+def _bitext(
+    pairs: Sequence[Pair], sources: Words, targets: Words, codecs: tuple[Codec, Codec]
+) -> Bitext:
+    """A pair that is too long is emptied, so that every pair still has its row of links."""
+    lengths = (max(map(len, sides)) for sides in zip(sources, targets, strict=True))
+    too_long = [row for row, length in enumerate(lengths) if length > MAX_TOKENS]
+    if too_long:
+        first = pairs[too_long[0]].origin
+        log.warning(
+            "%d pairs of over %d tokens get no links (%s, …)", len(too_long), MAX_TOKENS, first
+        )
+    for row in too_long:
+        sources[row] = targets[row] = []
+    texts = Text.of(sources), Text.of(targets)
+    return Bitext(
+        *(
+            Text.spelt(text.sentences, [codec.plain(word) for word in text.spellings[FIRST_WORD:]])
+            for text, codec in zip(texts, codecs, strict=True)
+        )
+    )

@@ -1,0 +1,76 @@
+"""Writing a model's phrase-based system as a folder that Moses runs."""
+
+import logging
+import re
+from pathlib import Path
+
+from jethro.corpus.preparing import SOURCE_VOCABULARY, TARGET_VOCABULARY
+from jethro.errors import InputError
+from jethro.files import replacing, replacing_bytes
+from jethro.smt.formats.arpa import write_arpa
+from jethro.smt.formats.escaping import escape_for_moses
+from jethro.smt.lm.model import LanguageModel
+from jethro.smt.moses.features import REORDERING
+from jethro.smt.moses.system import MosesSystem, write_system
+from jethro.smt.moses.table_writing import write_tables
+from jethro.smt.phrase_decoder import SearchSettings
+from jethro.smt.rules.table import RuleTable
+from jethro.text.vocabulary import Vocabulary
+from jethro.training.manifest import SystemRecord
+from jethro.training.phrase_files import TABLE, load_named_weights
+from jethro.training.store import StageStore
+
+log = logging.getLogger(__name__)
+
+_INI = "moses.ini"
+_PHRASES, _REORDERING, _ARPA = "phrase-table.gz", "reordering-table.gz", "lm.arpa.gz"
+
+
+def export_system(store: StageStore, record: SystemRecord, folder: Path) -> Path:
+    """Returns the path of the `moses.ini`, which is written last."""
+    if folder.exists() and _holds_files(folder):
+        raise InputError(f"{folder} is not empty. Choose a new folder.")
+    stages = {role: store.open(record.stages[role]) for role in record.stages}
+    table = RuleTable.load(stages["rules"] / TABLE)
+    language_model = LanguageModel.load(stages["language_model"])
+    source_words = _spellings(stages["corpus"] / SOURCE_VOCABULARY)
+    target_words = _spellings(stages["language_model"] / TARGET_VOCABULARY)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with (
+        replacing_bytes(folder / _PHRASES) as phrases,
+        replacing_bytes(folder / _REORDERING) as reordering,
+        replacing_bytes(folder / _ARPA) as arpa,
+    ):
+        write_tables(table, (source_words, target_words), phrases, reordering)
+        write_arpa(language_model, target_words, arpa)
+
+    home = _as_moses_can_name(folder)
+    system = MosesSystem(
+        phrase_table=home / _PHRASES,
+        table_scores=table.translation_scores.shape[1] + table.extra_scores.shape[1],
+        reordering_table=home / _REORDERING,
+        orientations=list(range(len(REORDERING))),
+        language_model=home / _ARPA,
+        weights=load_named_weights(stages["tuning"]),
+        search=SearchSettings(**record.search),
+    )
+    with replacing(folder / _INI) as file:
+        file.write(write_system(system, language_model.order))
+    return folder / _INI
+
+
+def _holds_files(folder: Path) -> bool:
+    return not folder.is_dir() or any(folder.glob("[!.]*"))
+
+
+def _spellings(vocabulary: Path) -> list[str]:
+    return [escape_for_moses(word) for word in Vocabulary.load(vocabulary).words]
+
+
+def _as_moses_can_name(folder: Path) -> Path:
+    """Moses reads a relative path from where it is run, so an absolute one is better."""
+    if re.search(r"[\s#=]", str(folder.absolute())):
+        log.warning("A moses.ini cannot name this folder, so run Moses from inside it.")
+        return Path()
+    return folder.absolute()
