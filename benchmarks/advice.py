@@ -10,18 +10,14 @@ import argparse
 import json
 import logging
 import time
-from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 
-import torch
+from measuring import save
+from tables import markdown, update_docs
 
 import jethro
 from jethro.corpus.reading import read_corpus
 from jethro.evaluation.scores import score_systems
-from jethro.hardware import thread_count
-
-RESULTS = Path(__file__).parent / "results"
 
 
 def main() -> None:
@@ -38,6 +34,7 @@ def main() -> None:
     # The baseline has a folder of its own: the other's `rnnsearch` is only the pre-training.
     advised, advised_minutes = train("rnnsearch+advice", options)
     baseline, baseline_minutes = train("rnnsearch", options)
+    minutes = {"rnnsearch": baseline_minutes, "rnnsearch+advice": advised_minutes}
     models = {"rnnsearch": baseline, "phrase": advised, "rnnsearch+advice": advised}
 
     test = read_corpus(options.data / "test.tok", options.source, options.target)
@@ -47,26 +44,26 @@ def main() -> None:
     }
     references = [[pair.target for pair in test]]
     scores = score_systems(outputs, references, language=options.target, tokenized=True)
-    report = asdict(scores) | {
-        "dev_bleu": {name: model.manifest.systems[name].dev_bleu for name, model in models.items()},
-        "minutes": {
-            "allowed": options.minutes,
-            "rnnsearch": baseline_minutes,
-            "rnnsearch+advice": advised_minutes,
-        },
-        "training": {
-            "rnnsearch": training_of(baseline, "rnnsearch"),
-            "pre-training": training_of(advised, "rnnsearch"),
-            "rnnsearch+advice": training_of(advised, "rnnsearch+advice"),
-        },
-        "processor": torch.cpu.get_capabilities()["cpu_name"],
-        "threads": thread_count(None),
-        "versions": {package: version(package) for package in ("jethro", "torch", "sacrebleu")},
+    rows = [
+        {
+            "system": system,
+            "test BLEU": round(scores.systems[system].bleu, 2),
+            "test chrF": round(scores.systems[system].chrf, 2),
+            "p against rnnsearch": _rounded(scores.systems[system].p_value),
+            "dev BLEU": _rounded(model.manifest.systems[system].dev_bleu, 2),
+            "minutes": minutes.get(system, ""),
+        }
+        for system, model in models.items()
+    ]
+    training = {
+        "rnnsearch": training_of(baseline, "rnnsearch"),
+        "pre-training": training_of(advised, "rnnsearch"),
+        "rnnsearch+advice": training_of(advised, "rnnsearch+advice"),
     }
-    text = json.dumps(report, indent=2)
-    RESULTS.mkdir(exist_ok=True)
-    (RESULTS / f"advice-{options.data.name}.json").write_text(f"{text}\n")
-    print(text)
+    figures = {"rows": rows, "signature": scores.signature, "training": training}
+    save(f"advice-{options.data.name}", figures | {"minutes allowed": options.minutes})
+    update_docs()
+    print(markdown(rows))
 
 
 def train(system: str, options: argparse.Namespace) -> tuple[jethro.Model, float]:
@@ -99,6 +96,10 @@ def training_of(model: jethro.Model, system: str) -> dict[str, object]:
         "length_exponent": published.search["length_exponent"],
         "recall": training.get("recall"),
     }
+
+
+def _rounded(figure: float | None, digits: int = 3) -> float | str:
+    return "" if figure is None else round(figure, digits)
 
 
 if __name__ == "__main__":
