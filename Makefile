@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 NATIVE := $(shell find native -type f)
 
-.PHONY: setup demo test lint sanitize
+.PHONY: setup demo test lint sanitize peers
 
 setup: .venv/.built
 
@@ -12,6 +12,10 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest
+
+# For the benchmarks, and for the tests that compare with them.
+peers: setup
+	$(PIP) eflomal kenlm
 
 lint: setup
 	$(BIN)/ruff check src tests benchmarks

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean
 
 from measuring import CORPORA, JETHRO, run, unpacked
 from peers import Row, Setup, eflomal, has, peer, speed
@@ -10,23 +11,30 @@ from jethro.corpus.lines import read_lines
 from jethro.smt.alignment.links import Links
 from jethro.smt.formats.links import read_links
 
+_EFLOMAL_RUNS = 3  # It takes no seed.
+
 
 def error_rates(setup: Setup) -> Iterator[Row]:
     for language in ("es", "ru", "hu"):
         prefix, found = setup.data / f"xl-wa/{language}-corpus", setup.work / "links"
         run(JETHRO, "align", prefix, "--from", "en", "--to", language, "--tokenized", stdout=found)
         ours, gold = read_links(found), read_links(setup.data / f"xl-wa/{language}-gold.txt")
-        theirs = None
-        if has("eflomal"):
-            sides = Path(f"{prefix}.en"), Path(f"{prefix}.{language}")
-            links, _ = eflomal(*sides, setup.work, "--source-prefix", 4, "--target-prefix", 4)
-            theirs = error_rate(links, gold, range(len(gold)))
-        yield {
+        sides = Path(f"{prefix}.en"), Path(f"{prefix}.{language}")
+        theirs = [
+            eflomal(*sides, setup.work, "--source-prefix", 4, "--target-prefix", 4)[0]
+            for _ in range(_EFLOMAL_RUNS if has("eflomal") else 0)
+        ]
+        # Our settings were chosen on the first half.
+        every, held_out = range(len(gold)), range(len(gold) // 2, len(gold))
+        row = {
             "language": language,
-            "AER": error_rate(ours, gold, range(len(gold))),
-            "AER of the second half": error_rate(ours, gold, range(len(gold) // 2, len(gold))),
-            **peer("eflomal AER", language, theirs),
+            "AER": error_rate([ours], gold, every),
+            **peer("eflomal AER", language, error_rate(theirs, gold, every) if theirs else None),
+            "AER, second half": error_rate([ours], gold, held_out),
         }
+        if theirs:
+            row["eflomal AER, second half"] = error_rate(theirs, gold, held_out)
+        yield row
 
 
 def times(setup: Setup) -> Iterator[Row]:
@@ -42,9 +50,10 @@ def times(setup: Setup) -> Iterator[Row]:
         yield {"corpus": corpus, **speed("fast_align seconds", corpus, theirs, ours)}
 
 
-def error_rate(found: Links, gold: Links, rows: range) -> float:
-    """In percent. Every gold link is sure."""
-    ours, right = (
-        {(row, *link) for row in rows for link in each[row].tolist()} for each in (found, gold)
+def error_rate(runs: list[Links], gold: Links, rows: range) -> float:
+    """The mean of the runs, in percent. Every gold link is sure."""
+    right, *found = (
+        {(row, *link) for row in rows for link in each[row].tolist()} for each in (gold, *runs)
     )
-    return round(100 * (1 - 2 * len(ours & right) / (len(ours) + len(right))), 1)
+    agreement = mean(2 * len(links & right) / (len(links) + len(right)) for links in found)
+    return round(100 * (1 - agreement), 1)

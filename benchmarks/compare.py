@@ -2,7 +2,7 @@
 
     python benchmarks/compare.py DATA alignment search --moses ~/mosesdecoder
 
-eflomal and kenlm are run if they are installed (`pip install eflomal kenlm`), and Moses and
+eflomal and kenlm are run if they are installed (`make peers`), and Moses and
 fast_align if you name them. Otherwise their columns hold stated figures, and say so.
 """
 
@@ -15,7 +15,7 @@ import decoding
 import language_model
 import pipeline
 from measuring import save
-from peers import Setup
+from peers import Setup, has
 from tables import markdown, update_docs
 
 COMPARISONS = {
@@ -35,11 +35,13 @@ def main() -> None:
     parser.add_argument("--moses", type=_absolute, help="a built mosesdecoder folder")
     parser.add_argument("--fast-align", type=_absolute, help="the fast_align program")
     options = parser.parse_args()
+    if options.moses and "pipeline" in options.comparisons and not has("eflomal"):
+        parser.error("Moses' pipeline aligns with eflomal. Install it with `make peers`.")
     for name in options.comparisons:
         with tempfile.TemporaryDirectory() as work:
             setup = Setup(options.data, Path(work), options.moses, options.fast_align)
             rows = list(COMPARISONS[name](setup))
-        save(name, {"rows": rows})
+        save(name, {"rows": rows, "commits": setup.commits()})
         update_docs()
         print(f"{name}\n{markdown(rows)}\n", flush=True)
 

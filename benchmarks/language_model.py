@@ -1,6 +1,7 @@
 """Estimation against `lmplz`, and queries against KenLM's probing table."""
 
 import json
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,11 +25,14 @@ def estimation(setup: Setup) -> Iterator[Row]:
         arpa, other = setup.work / f"{corpus}.arpa", setup.work / "lmplz.arpa"
         ours = run(JETHRO, "lm", "train", text, "--order", 4, "--out", arpa, "--threads", 1)
         seconds = perplexity = None
+        counts: Row = {"n-grams": _counts(arpa)}
         if setup.moses:
             seconds = lmplz(setup.moses, text, other)
             perplexity = _perplexity(other, test)
+            counts["lmplz n-grams"] = _counts(other)
         yield {
             "corpus": corpus,
+            **counts,
             "perplexity": _perplexity(arpa, test),
             **peer("lmplz perplexity", corpus, perplexity),
             **speed("lmplz seconds", corpus, seconds, ours.cpu_seconds),
@@ -51,12 +55,19 @@ def queries(setup: Setup) -> Iterator[Row]:
             difference = abs(scores.sum(dtype=np.float64) / LN_10 / total - 1)
             row["times as fast as kenlm"] = round(theirs / ours, 1)
             row["relative difference in score"] = float(f"{difference:.0e}")
+        else:
+            row["times as fast as kenlm"] = "not installed"
         yield row
 
 
 def lmplz(moses: Path, text: Path, arpa: Path) -> float:
     command = moses / "bin/lmplz", "-o", 4, "-S", "1G", "-T", arpa.parent
     return run(*command, stdin=text, stdout=arpa).cpu_seconds
+
+
+def _counts(arpa: Path) -> list[int]:
+    with arpa.open("rb") as file:
+        return [int(count) for count in re.findall(rb"ngram \d=(\d+)", file.read(200))]
 
 
 def _kenlm(arpa: Path, text: Path) -> tuple[float, float]:

@@ -59,6 +59,7 @@ def save(name: str, figures: dict[str, object]) -> None:
     installed = {each.name.lower(): each.version for each in distributions()}
     report = figures | {
         "processor": torch.cpu.get_capabilities()["cpu_name"],
+        "memory GB": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30),
         "threads": thread_count(None),
         "versions": {package: installed[package] for package in sorted(_PACKAGES & {*installed})},
     }

@@ -1,14 +1,16 @@
 """Moses' usual training, with an installation that the user names, on one thread."""
 
 import shutil
+from pathlib import Path
 from typing import NamedTuple
 
 from language_model import lmplz
-from measuring import CORPORA, run, unpacked
+from measuring import CORPORA, run
 from peers import Setup, eflomal
 
 from jethro.corpus.lines import read_lines
 from jethro.evaluation.scores import bleu
+from jethro.smt.formats.escaping import escape_for_moses
 from jethro.smt.formats.links import spell_links
 from jethro.smt.formats.writing import lines_of
 
@@ -29,28 +31,39 @@ def train_moses(setup: Setup, corpus: str) -> Trained:
     scripts, decoder = setup.moses / "scripts/training", setup.moses / "bin/moses"
     shutil.rmtree(root, ignore_errors=True)
     (root / "model").mkdir(parents=True)
-    sides = [unpacked(setup.data, corpus, language, setup.work) for language in (source, "en")]
+    sides = [
+        _escaped(data / f"train.tok.{side}.xz", root / f"train.{side}") for side in (source, "en")
+    ]
+    dev, test = (
+        [_escaped(data / f"{part}.tok.{side}", root / f"{part}.{side}") for side in (source, "en")]
+        for part in ("dev", "test")
+    )
 
     links, aligning = eflomal(*sides, root)
     (root / "model/aligned.grow-diag-final-and").write_bytes(lines_of([spell_links(links)], ""))
     estimating = lmplz(setup.moses, sides[1], root / "lm.arpa")
     extracting = run(
         scripts / "train-model.perl",
-        *("-root-dir", root, "-corpus", setup.work / corpus, "-f", source, "-e", "en"),
+        *("-root-dir", root, "-corpus", root / "train", "-f", source, "-e", "en"),
         *("-first-step", 4, "-cores", 1, "-alignment", "grow-diag-final-and"),
         *("-reordering", "msd-bidirectional-fe", "-score-options", "--GoodTuring"),
         *("-lm", f"0:4:{root / 'lm.arpa'}:8"),
     ).cpu_seconds
     tuning = run(
         scripts / "mert-moses.pl",
-        *(data / f"dev.tok.{source}", data / "dev.tok.en", decoder, root / "model/moses.ini"),
+        *(*dev, decoder, root / "model/moses.ini"),
         *("--mertdir", setup.moses / "bin", "--working-dir", root / "mert"),
         *("--maximum-iterations", _TUNING_ROUNDS, "--decoder-flags", _SEARCH),
     ).cpu_seconds
 
-    test, output = data / f"test.tok.{source}", root / "test.out"
-    run(scripts / "filter-model-given-input.pl", root / "test", root / "mert/moses.ini", test)
-    run(decoder, "-f", root / "test/moses.ini", *_SEARCH.split(), stdin=test, stdout=output)
-    references = [read_lines(data / "test.tok.en")]
-    score = bleu(read_lines(output), references, language="en", tokenized=True)
+    filtered, output = root / "filtered", root / "test.out"
+    run(scripts / "filter-model-given-input.pl", filtered, root / "mert/moses.ini", test[0])
+    run(decoder, "-f", filtered / "moses.ini", *_SEARCH.split(), stdin=test[0], stdout=output)
+    score = bleu(read_lines(output), [read_lines(test[1])], language="en", tokenized=True)
     return Trained(score, extracting, aligning + estimating + extracting + tuning)
+
+
+def _escaped(text: Path, copy: Path) -> Path:
+    lines = (" ".join(map(escape_for_moses, line.split())) for line in read_lines(text))
+    copy.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return copy

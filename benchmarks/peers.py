@@ -1,5 +1,6 @@
 """The peers that are installed, and published figures for those that are not."""
 
+import subprocess
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,6 +37,17 @@ class Setup:
     work: Path
     moses: Path | None
     fast_align: Path | None
+
+    def commits(self) -> dict[str, str]:
+        """Of the named programs that were built inside their Git checkouts."""
+        folders = {"moses": self.moses, "fast_align": self.fast_align and self.fast_align.parent}
+        found = {name: _commit(folder) for name, folder in folders.items() if folder}
+        return {name: commit for name, commit in found.items() if commit}
+
+
+def _commit(folder: Path) -> str:
+    command = "git", "-C", folder, "rev-parse", "--short=8", "HEAD"
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
 
 def peer(name: str, case: str, measured: float | None) -> Row:

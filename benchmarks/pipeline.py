@@ -40,11 +40,12 @@ def training(setup: Setup) -> Iterator[Row]:
             "corpus": corpus,
             "BLEU": round(mean(scores), 2),
             "BLEU by seed": [round(score, 2) for score in scores],
-            **peer("Moses BLEU", corpus, moses and round(moses.bleu, 2)),
+            **peer("Moses BLEU", corpus, None),  # Tuned for up to 8 rounds.
+            **({"Moses BLEU, 4 rounds": round(moses.bleu, 2)} if moses else {}),
             **speed("Moses pipeline seconds", corpus, moses and moses.total, times[0]),
             **{
-                name if "Moses" in name else f"extraction: {name}": v
-                for name, v in extraction_row.items()
+                name if "Moses" in name else f"extraction: {name}": figure
+                for name, figure in extraction_row.items()
             },
             "seconds to translate one line": _start(folder, data / f"test.tok.{source}"),
         }

@@ -17,7 +17,7 @@ def info(folder: ModelFolder) -> None:
 
     text = "tokenised" if manifest.tokenized else "raw"
     print(f"{folder}: {manifest.source} to {manifest.target}, {text} text")
-    is_trained = (corpus / CLEANING).exists()
+    is_trained = not manifest.systems[model.default_system].is_imported
     print(CleaningReport.load(corpus / CLEANING).summary() if is_trained else "Imported from Moses")
     print()
     print_table(
@@ -40,4 +40,5 @@ def info(folder: ModelFolder) -> None:
         ["stage", "seconds", "MB"],
         [[stage, f"{store.seconds(stage):.1f}", f"{sizes[stage] / 1e6:.1f}"] for stage in stages],
     )
-    print(f"\n{NOTICE}")
+    if is_trained:
+        print(f"\n{NOTICE}")

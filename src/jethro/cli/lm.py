@@ -1,6 +1,8 @@
 """`jethro lm`."""
 
 import json
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +29,7 @@ TextFile = Annotated[Path, Argument(help="Tokenised text, a sentence a line.")]
 @lm.command()
 def train(
     file: TextFile,
-    out: Annotated[Path, Option(metavar="FILE.arpa", help="Compressed if it ends in .gz.")],
+    out: Annotated[Path, Option(metavar="FILE.arpa", help="It may end in .gz, or be -.")],
     order: Annotated[int, Option(min=1, max=MAX_ORDER)] = LanguageModelSettings.order,
     threads: Threads = None,
 ) -> None:
@@ -35,7 +37,7 @@ def train(
     threads = thread_count(threads)
     if out.is_file() and file.exists() and out.samefile(file):
         raise SettingsError(f"{out} is the text itself. Name another file with --out.")
-    with replacing_bytes(out) as stream:
+    with nullcontext(sys.stdout.buffer) if out == Path("-") else replacing_bytes(out) as stream:
         vocabulary = Vocabulary()
         text = read_sentences(file, adding_to(vocabulary))
         if not vocabulary.words:

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 from jethro.text.casing import Truecaser
 from jethro.text.languages import base_language, is_chinese
 from jethro.text.spacing import SIGNS, WIDE, Kind, kind_of, mark_chunk, parse, spell
-from jethro.text.splitting import chunks, mask_of, surfaces
+from jethro.text.splitting import chunks, mask_of, surfaces, tokenized_words
 from jethro.text.tokens import Case, Piece, Token
 
 # Enough lines to tell how a corpus spaces Chinese from other scripts.
@@ -116,7 +116,7 @@ class Codec:
 
     def _split(self, text: str) -> list[str]:
         if self.tokenized:
-            return text.split()
+            return tokenized_words(text)
         chinese = is_chinese(self.language)
         return [w for chunk in chunks(text) for w in _chunk_words(chunk, chinese, self.is_target)]
 

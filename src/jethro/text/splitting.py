@@ -1,5 +1,6 @@
 """Cutting raw text into the surfaces of its tokens. Every pattern runs in linear time."""
 
+import re
 from functools import lru_cache
 
 import regex
@@ -43,8 +44,14 @@ _OTHERS = (
 )
 _MASK = regex.compile("|".join(f"(?P<{m.value}>{p})" for m, p in _MASKS.items()), regex.V1)
 _TOKEN = regex.compile("|".join([*_MASKS.values(), *_OTHERS]), regex.V1)
+_TOKENIZED_WORD = re.compile(r"[^ \t\r\n]+")
 _CHUNK = regex.compile(rf"(?:{_TAG}|{_BRACES}|[^\s\x1c-\x1f])++", regex.V1)
 _HAN_RUN = regex.compile(rf"{_HAN}{{2,}}")
+
+
+def tokenized_words(line: str) -> list[str]:
+    """As in Moses, a no-break or ideographic space is no separator, so positions agree with its."""
+    return _TOKENIZED_WORD.findall(line)
 
 
 def chunks(line: str) -> list[str]:

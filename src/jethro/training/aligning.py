@@ -59,7 +59,7 @@ def align_with_model(
     stages = next((s.stages for s in manifest.systems.values() if "alignment" in s.stages), None)
     if stages is None:
         raise ModelError(
-            f"{store.folder.parent} has no aligner. Train it with --system phrase to add one."
+            f"{store.folder.parent} has no aligner. Only a model that trained `phrase` has one."
         )
     corpus = store.open(stages["corpus"], SOURCE_CODEC, TARGET_CODEC)
     codecs = Codec.load(corpus / SOURCE_CODEC), Codec.load(corpus / TARGET_CODEC)

@@ -52,11 +52,12 @@ def export_system(store: StageStore, record: SystemRecord, folder: Path) -> Path
         reordering_table=home / _REORDERING,
         orientations=list(range(len(REORDERING))),
         language_model=home / _ARPA,
+        lm_order=language_model.order,
         weights=load_named_weights(stages["tuning"]),
         search=SearchSettings(**record.search),
     )
     with replacing(folder / _INI) as file:
-        file.write(write_system(system, language_model.order))
+        file.write(write_system(system))
     return folder / _INI
 
 

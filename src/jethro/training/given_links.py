@@ -10,6 +10,7 @@ from jethro.errors import InputError
 from jethro.smt.alignment.links import Links
 from jethro.smt.formats.links import read_links
 from jethro.smt.formats.reading import line_error
+from jethro.text.splitting import tokenized_words
 
 
 def read_given_links(path: Path, pairs: Sequence[Pair]) -> Links:
@@ -21,8 +22,8 @@ def read_given_links(path: Path, pairs: Sequence[Pair]) -> Links:
             "Alignments need one line for each pair."
         )
     links = links.select(np.arange(len(pairs)))
-    sources = np.array([len(pair.source.split()) for pair in pairs], dtype=np.int64)
-    targets = np.array([len(pair.target.split()) for pair in pairs], dtype=np.int64)
+    sources = np.array([len(tokenized_words(pair.source)) for pair in pairs], dtype=np.int64)
+    targets = np.array([len(tokenized_words(pair.target)) for pair in pairs], dtype=np.int64)
     if (outside := links.outside(sources, targets)).any():
         row = int(outside.argmax())
         raise line_error(

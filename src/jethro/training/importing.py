@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
+from jethro.errors import InputError
 from jethro.smt.formats.arpa import read_arpa
 from jethro.smt.moses.system import MosesSystem, read_system
 from jethro.smt.moses.table_reading import read_tables
@@ -28,6 +29,11 @@ def import_system(
     log.info("Reading %s and %s", system.phrase_table, system.language_model)
     source_words, target_words = Vocabulary(), Vocabulary()
     language_model = read_arpa(system.language_model, target_words, threads)
+    if language_model.order > system.lm_order:
+        raise InputError(
+            f"{ini} cuts a language model of order {language_model.order} to order "
+            f"{system.lm_order}, which Jethro does not support. Name a model of that order."
+        )
     table = read_tables(system, source_words, target_words)
 
     def save_words(stage: Path) -> None:

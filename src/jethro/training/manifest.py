@@ -42,6 +42,10 @@ class SystemRecord:
     # On the dev pairs that no tuning saw. An imported system has none.
     dev_bleu: float | None = None
 
+    @property
+    def is_imported(self) -> bool:
+        return "rules" in self.stages and "alignment" not in self.stages
+
 
 @dataclass(frozen=True)
 class Manifest:

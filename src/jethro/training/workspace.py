@@ -75,6 +75,11 @@ def _check_replacement(folder: Path, earlier: Manifest, purpose: Purpose) -> Non
             f"{folder} holds a model from {earlier.source} to {earlier.target}. "
             "Choose another folder, or pass --replace to lose that model."
         )
+    if any(system.is_imported for system in earlier.systems.values()):
+        raise ModelError(
+            f"{folder} holds a model imported from Moses, to which nothing can be added. "
+            "Choose another folder, or pass --replace to lose that model."
+        )
     if lost := [name for name in earlier.systems if name not in purpose.systems]:
         raise ModelError(
             f"{folder} was trained with another corpus, --dev, --tokenized or [corpus] setting, "

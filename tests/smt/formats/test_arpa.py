@@ -1,6 +1,8 @@
 import gzip
+import os
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -115,13 +117,27 @@ def test_a_written_model_means_the_same_and_reads_back(order, path, scores_of):
     assert scores_of(arpa, text) == pytest.approx(expected, abs=1e-5)
 
 
-def test_kenlm_agrees(path):
+@pytest.mark.parametrize("order", [1, 4])
+def test_kenlm_agrees(order, path):
     kenlm = pytest.importorskip("kenlm")
-    model, vocabulary = written(path, 4)
+    model, vocabulary = written(path, order)
     text, theirs = random_text([*WORDS, "new"], 50, seed=1), kenlm.Model(str(path))
     lines = [" ".join(map(escape_for_arpa, sentence)) for sentence in text]
     found = [score for line in lines for score, _, _ in theirs.full_scores(line)]
     assert found == pytest.approx(log10_probabilities(model, vocabulary, text), abs=1e-5)
+
+
+def test_irstlm_files_are_not_taken_for_arpa(scores_of):
+    with pytest.raises(InputError, match=r"line 1: .*compile-lm"):
+        scores_of(PRUNED.replace("Any text may come first.", "iARPA"), [["a"]])
+
+
+def test_a_model_can_come_through_a_pipe():
+    reader, writer = os.pipe()
+    with os.fdopen(writer, "w") as stream:
+        stream.write(PRUNED)
+    with os.fdopen(reader):
+        assert read_arpa(Path(f"/dev/fd/{reader}"), Vocabulary(), 1).order == 3
 
 
 def test_a_pruned_model_backs_off_as_defined(scores_of):

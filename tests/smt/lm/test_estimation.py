@@ -57,7 +57,7 @@ class PlainKneserNey:
 
     def discounts_of(self, length):
         n = Counter(count for ngram, count in self.counts.items() if len(ngram) == length)
-        if n[1] and n[2] and n[3] and n[4]:
+        if n[1] and n[2] and n[3]:
             y = n[1] / (n[1] + 2 * n[2])
             found = [1 - 2 * y * n[2] / n[1], 2 - 3 * y * n[3] / n[2], 3 - 4 * y * n[4] / n[3]]
             if min(found) > 0:
@@ -111,6 +111,7 @@ def test_probabilities_sum_to_one(name, order):
     ("having", "expected"),
     [
         ([8, 4, 2, 1], (0.5, 1.25, 2.0)),
+        ([8, 4, 2, 0], (0.5, 1.25, 3.0)),
         ([0, 4, 2, 1], (0.5, 1.0, 1.5)),  # Undefined without singletons.
         ([8, 1, 9, 1], (0.5, 1.0, 1.5)),  # The second would be negative.
     ],

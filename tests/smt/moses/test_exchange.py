@@ -135,6 +135,39 @@ def test_an_import_never_replaces_a_model_unasked(imported):
     assert imported(changed, replace=True).translate(["kato"])[0].text == "puss"
 
 
+def test_training_never_replaces_an_imported_model_unasked(imported, tmp_path):
+    folder, corpus = imported().folder, write_corpus(tmp_path / "train", toy_pairs(30))
+    with pytest.raises(ModelError, match=r"imported from Moses.*--replace"):
+        jethro.train(corpus, source="eo", target="en", out=folder, systems="phrase", tokenized=True)
+    assert jethro.load(folder).translate(["kato"])[0].text == "cat"
+
+
+def test_switches_that_tuning_copied_are_not_read_and_it_says_so(imported, caplog):
+    model = imported({"moses.ini": FILES["moses.ini"] + "[dl]\n0\n[th]\n4\n"})
+    assert model.manifest.systems["phrase"].search["distortion_limit"] == 6
+    assert "Write [distortion-limit]" in caplog.text
+
+
+def test_a_relative_path_may_start_at_the_working_directory(imported, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path.parent)
+    model = imported(edited("moses.ini", "path=table", f"path={tmp_path.name}/table"))
+    assert model.translate(["kato"])[0].text == "cat"
+
+
+def test_only_srilm_cuts_its_model_to_the_stated_order(imported):
+    bigrams = FILES["lm.arpa"].replace("=5", "=5\nngram 2=1")
+    changed = {"lm.arpa": bigrams.replace("\\end", "\\2-grams:\n-1 the cat\n\\end")}
+    with pytest.raises(InputError, match="of order 2 to order 1"):
+        imported(changed | edited("moses.ini", "KENLM", "SRILM"))
+    assert imported(changed).translate(["kato"])[0].text == "cat"
+
+
+@pytest.mark.parametrize("word", ["10\N{NO-BREAK SPACE}000", "\N{IDEOGRAPHIC SPACE}"])
+def test_only_ascii_spaces_separate_words(word, imported):
+    model = imported(edited("table", "la |||", f"{word} |||"))
+    assert model.translate([f"{word} kato"])[0].text == "the cat"
+
+
 def test_an_exported_model_imports_as_it_was(tmp_path):
     odd = [
         (f"{word} vidas La kato.", f"{word} sees The cat.") for word in ["|", "|||", "[X]", "<s>"]

@@ -24,6 +24,7 @@ LN_10 = math.log(10)
 _SYMBOLS = {"<unk>": UNK, "<UNK>": UNK, "<s>": BOS, "</s>": EOS}
 _COUNT = re.compile(r"ngram (\d{1,9}) ?= ?(\d{1,18})", re.ASCII)
 _KENLM_BINARY = b"mmap lm "
+_IRSTLM_HEADERS = ("iARPA", "qARPA")
 # What stands for the log of zero. Numbers are held within it, so that no sum can overflow.
 _LOWEST = -100
 
@@ -31,7 +32,9 @@ _LOWEST = -100
 def write_arpa(model: LanguageModel, spellings: Sequence[str], stream: BinaryIO) -> None:
     """`spellings` are those of the ids from `FIRST_WORD` on, already escaped."""
     words = Column.of_texts(["<unk>", "<s>", "</s>", *spellings])
-    counts = "".join(f"ngram {n}={count}\n" for n, count in enumerate(model.ngram_counts, start=1))
+    # KenLM loads nothing below order 2, so a unigram model lists no bigrams.
+    sizes = [*model.ngram_counts, 0][: max(model.order, 2)]
+    counts = "".join(f"ngram {n}={count}\n" for n, count in enumerate(sizes, start=1))
     stream.write(f"\\data\\\n{counts}".encode())
     for order in range(1, model.order + 1):
         stream.write(f"\n\\{order}-grams:\n".encode())
@@ -44,20 +47,26 @@ def write_arpa(model: LanguageModel, spellings: Sequence[str], stream: BinaryIO)
             if order < model.order:
                 columns.append(Column.of_numbers(backoffs[:, None] / LN_10 + 0.0))
             stream.write(lines_of(columns, "\t"))
+    if model.order == 1:
+        stream.write(b"\n\\2-grams:\n")
     stream.write(b"\n\\end\\\n")
 
 
 def read_arpa(path: Path, vocabulary: Vocabulary, threads: int) -> LanguageModel:
     """The model's words are added to `vocabulary`."""
-    with open_bytes(path) as stream:
-        if stream.read(len(_KENLM_BINARY)) == _KENLM_BINARY:
-            raise InputError(
-                f"{path} is a binary KenLM model. Name the ARPA file it was made from."
-            )
+    if _is_kenlm_binary(path):
+        raise InputError(f"{path} is a binary KenLM model. Name the ARPA file it was made from.")
     reader = _Reader(path, vocabulary)
     for block in read_blocks(path):
         reader.read(block[block.sizes > 0])
     return reader.finish(threads)
+
+
+def _is_kenlm_binary(path: Path) -> bool:
+    if not path.is_file():  # A pipe can be read only once.
+        return False
+    with open_bytes(path) as stream:
+        return stream.read(len(_KENLM_BINARY)) == _KENLM_BINARY
 
 
 class _Reader:
@@ -83,6 +92,8 @@ class _Reader:
                 self._read_ngrams(run)
             elif self._heading:
                 self._read_counts(run)
+            elif run.spelling(run.starts[0]) in _IRSTLM_HEADERS:
+                raise run.error(0, "this is IRSTLM's format. Convert it with compile-lm --text yes")
 
     def finish(self, threads: int) -> LanguageModel:
         if self._heading != "\\end\\":

@@ -51,7 +51,7 @@ def estimate_discounts(counts: NDArray[np.int64]) -> tuple[float, ...]:
     Small or repetitive text leaves the estimates undefined or out of range: it gets fixed ones.
     """
     having = np.bincount(np.minimum(counts, 5), minlength=5).tolist()
-    if all(having[1:5]):
+    if all(having[1:4]):
         y = having[1] / (having[1] + 2 * having[2])
         discounts = tuple(k - (k + 1) * y * having[k + 1] / having[k] for k in (1, 2, 3))
         if min(discounts) > 0:

@@ -36,11 +36,12 @@ class Feature:
     options: dict[str, str]
 
     def file(self) -> Path:
-        """A relative path starts at the `moses.ini`. As in Moses, `.gz` may be left out."""
+        """A relative path starts at the `moses.ini`, or else here. `.gz` may be left out."""
         if not self.options.get("path"):
             raise self.line.error(f"{self.kind} needs path=")
-        path = self.line.path.parent / self.options["path"]
-        for candidate in (path, Path(f"{path}.gz")):
+        name = self.options["path"]
+        path = self.line.path.parent / name
+        for candidate in map(Path, (path, f"{path}.gz", name, f"{name}.gz")):
             if candidate.is_file():
                 return candidate
         raise self.line.error(f"there is no file {path}")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from jethro.smt.formats.escaping import escape_for_moses
 from jethro.smt.moses.features import grouped, labelled
+from jethro.text.splitting import tokenized_words
 
 
 def nbest_line(sentence: int, text: str, score: float, features: Mapping[str, float] | None) -> str:
@@ -11,6 +12,6 @@ def nbest_line(sentence: int, text: str, score: float, features: Mapping[str, fl
     groups = grouped(features) if features else {"Network0": [score]}
     # Moses lists only the features that it tunes.
     groups.pop("UnknownWordPenalty0", None)
-    words = " ".join(map(escape_for_moses, text.split()))
+    words = " ".join(map(escape_for_moses, tokenized_words(text)))
     values = " ".join(labelled(*group) for group in groups.items())
     return f"{sentence} ||| {words} ||| {values} ||| {score:.9g}"

@@ -1,5 +1,6 @@
 """What a `moses.ini` says of a phrase-based system, in Jethro's terms, and the other way."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from jethro.smt.features import PHRASE_FEATURES
 from jethro.smt.moses.features import REORDERING, SIMPLE, TRANSLATION, grouped, labelled
 from jethro.smt.moses.ini import Feature, Ini
 from jethro.smt.phrase_decoder import MAX_EXTRA_SCORES, MAX_SOURCE_WORDS, SearchSettings
+
+log = logging.getLogger(__name__)
 
 _TABLE, _REORDERING, _LANGUAGE_MODEL = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
 # Both read ARPA files, and score alike.
@@ -27,7 +30,9 @@ _OPTIONS: dict[str, Mapping[str, str | None]] = {
     _LANGUAGE_MODEL: {"path": None, "factor": "0", "order": None, "lazyken": None, "load": None},
     **{kind: {} for kind in SIMPLE},
 }
-# The same for sections. The last ones change how Moses runs, and not what it translates.
+# mert-moses.pl copies these switches into a moses.ini, where Moses does not read them.
+_ABBREVIATIONS = {"s": "stack", "dl": "distortion-limit", "cbp": "cube-pruning-pop-limit"}
+# The sections, with the values that are supported. The last ones change no translation.
 _SECTIONS: dict[str, str | None] = {
     "input-factors": "0",
     "output-factors": "0",
@@ -35,7 +40,10 @@ _SECTIONS: dict[str, str | None] = {
     "mapping": "(0 )?T 0",
     "search-algorithm": "[01]",
     **dict.fromkeys(["feature", "weight", "distortion-limit", "stack", "cube-pruning-pop-limit"]),
-    **dict.fromkeys(["description", "threads", "verbose", "v", "n-best-list"]),
+    "max-phrase-length": "20",
+    **dict.fromkeys(_ABBREVIATIONS),
+    **dict.fromkeys(["description", "threads", "th", "verbose", "v"]),
+    **dict.fromkeys(["n-best-list", "n-best-factor", "print-alignment-info"]),
 }
 _NO_LIMIT = 1_000_000
 
@@ -48,6 +56,8 @@ class MosesSystem:
     # Which of the six reordering scores that table has.
     orientations: list[int]
     language_model: Path
+    # The longest n-grams that may be used.
+    lm_order: int
     weights: dict[str, float]
     search: SearchSettings
 
@@ -59,6 +69,11 @@ def read_system(path: Path) -> MosesSystem:
             f"{path} uses what Jethro does not support: {'; '.join(unsupported)}. It reads one "
             "text phrase table, one msd reordering table and one ARPA model, without factors."
         )
+    for short, name in _ABBREVIATIONS.items():
+        if short in ini.sections:
+            log.warning(
+                "Moses does not read [%s] of %s, nor does Jethro. Write [%s].", short, path, name
+            )
     features = {_kind(feature): feature for feature in ini.features()}
     for kind in (_TABLE, _LANGUAGE_MODEL):
         if kind not in features:
@@ -83,12 +98,13 @@ def read_system(path: Path) -> MosesSystem:
         reordering_table=reordering.file() if reordering else None,
         orientations=orientations,
         language_model=features[_LANGUAGE_MODEL].file(),
+        lm_order=_lm_order(features[_LANGUAGE_MODEL]),
         weights=weights,
         search=_search_settings(ini, table),
     )
 
 
-def write_system(system: MosesSystem, lm_order: int) -> str:
+def write_system(system: MosesSystem) -> str:
     """The text of its `moses.ini`. It has all six reordering scores."""
     search, factors = system.search, "input-factor=0 output-factor=0"
     sections: dict[str, list[object]] = {
@@ -104,7 +120,8 @@ def write_system(system: MosesSystem, lm_order: int) -> str:
             f"table-limit={search.table_limit} path={system.phrase_table}",
             f"{_REORDERING} name=LexicalReordering0 num-features=6 {factors} "
             f"type=wbe-msd-bidirectional-fe-allff path={system.reordering_table}",
-            f"{_LANGUAGE_MODEL} name=LM0 factor=0 order={lm_order} path={system.language_model}",
+            f"{_LANGUAGE_MODEL} name=LM0 factor=0 order={system.lm_order} "
+            f"path={system.language_model}",
         ],
         "weight": [labelled(*group) for group in grouped(system.weights).items()],
     }
@@ -142,6 +159,13 @@ def _unsupported(ini: Ini) -> Iterator[str]:
 
 def _allows(pattern: str | None, value: str) -> bool:
     return pattern is None or bool(re.fullmatch(pattern, value))
+
+
+def _lm_order(feature: Feature) -> int:
+    """KENLM takes its order from the file, whatever the option says."""
+    if feature.kind == _LANGUAGE_MODEL or "order" not in feature.options:
+        return _NO_LIMIT
+    return feature.line.whole_number(feature.options["order"], 1, _NO_LIMIT)
 
 
 def _orientations(reordering: Feature) -> list[int]:

@@ -18,15 +18,13 @@ from jethro.smt.formats.reading import Lines, adding_to, read_blocks
 from jethro.smt.moses.features import REORDERING, TRANSLATION
 from jethro.smt.moses.system import MosesSystem
 from jethro.smt.rules.extraction import Spans
-from jethro.smt.rules.table import RuleTable
+from jethro.smt.rules.table import MAX_PHRASE_WORDS, RuleTable
 from jethro.smt.rules.trie import number_phrases
 from jethro.text.vocabulary import Vocabulary
 
 _SOURCE, _TARGET, _SCORES, _LINKS, _COUNTS = range(5)
 _SEPARATOR = "|||"
 _RESERVED = re.compile(r".*\|.*|\[.*\]")
-# Moses' own limit for a source phrase.
-MAX_PHRASE_WORDS = 20
 # Moses' floor for the log of a score.
 _LOWEST_LOG = -100
 

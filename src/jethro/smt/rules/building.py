@@ -13,13 +13,13 @@ from jethro.smt.alignment.links import Links
 from jethro.smt.rules.extraction import Occurrences, extract
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.smoothing import PairCounts, orientation_scores
-from jethro.smt.rules.table import RuleTable
+from jethro.smt.rules.table import MAX_PHRASE_WORDS, RuleTable
 from jethro.smt.rules.trie import number_phrases
 
 
 @dataclass(frozen=True)
 class RuleSettings(Section):
-    max_length: Annotated[int, Ge(1), Le(32)] = 7  # words on either side of a rule
+    max_length: Annotated[int, Ge(1), Le(MAX_PHRASE_WORDS)] = 7  # words on either side of a rule
     reordering_smoothing: PositiveFloat = 0.5  # added to the count of every orientation
 
 

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from jethro import _native
 from jethro.arrays import ArrayRecord, Floats, Ids, Offsets
 
+# Moses' own limit for a source phrase.
+MAX_PHRASE_WORDS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class RuleTable(ArrayRecord):
