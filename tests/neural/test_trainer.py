@@ -84,6 +84,15 @@ def test_training_stops_early_when_dev_stops_gaining(tmp_path):
     assert schedule.updates < schedule.max_updates / 4
 
 
+@pytest.mark.parametrize(
+    ("checks", "updates", "stalled"), [(3, 30, True), (4, 30, False), (3, 31, False)]
+)
+def test_a_stall_needs_both_enough_checks_and_enough_updates(checks, updates, stalled):
+    losses = [(10, 3.0), (20, 2.0), (30, 2.1), (40, 2.2), (50, 2.1)]
+    schedule = Schedule(seconds=100, max_updates=1000, updates=50, checks=losses)
+    assert schedule.has_stalled(checks, updates) == stalled
+
+
 def test_a_length_limit_that_leaves_nothing_is_refused():
     corpus = TRAIN.select(np.flatnonzero(TRAIN.source.lengths > 1))
     settings = replace(SETTINGS, max_length=1)

@@ -50,9 +50,11 @@ class Schedule:
     def best_loss(self) -> float:
         return min((loss for _, loss in self.checks), default=math.inf)
 
-    @property
-    def checks_since_best(self) -> int:
-        return [loss for _, loss in reversed(self.checks)].index(self.best_loss)
+    def has_stalled(self, checks: int, updates: int) -> bool:
+        """Whether the dev loss has not fallen for that many checks, and that many updates too."""
+        checks_since = [loss for _, loss in reversed(self.checks)].index(self.best_loss)
+        best_at, _ = self.checks[-1 - checks_since]
+        return checks_since >= checks and self.updates - best_at >= updates
 
     def wind_down(self) -> None:
         """Start the fall now, unless it has started."""

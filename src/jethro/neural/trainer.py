@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 _MIN_BATCH, _MAX_BATCH, _BATCHES_PER_EPOCH = 200, 1200, 150
 # Dev is checked after each epoch, within these bounds.
 _MIN_UPDATES_PER_CHECK, _MIN_CHECKS, _MAX_SECONDS_PER_CHECK = 50, 15, 600
+# A large corpus has many checks an epoch, and their losses rise and fall by chance.
+_MIN_STALL_EPOCHS = 2
 _SECONDS_PER_REPORT = 30
 
 
@@ -120,7 +122,7 @@ class Trainer:
         if loss < schedule.best_loss:
             self._best = {name: each.clone() for name, each in self._network.state_dict().items()}
         schedule.checks.append((schedule.updates, loss))
-        if schedule.checks_since_best >= self._settings.patience:
+        if schedule.has_stalled(self._settings.patience, _MIN_STALL_EPOCHS * self._epoch_updates):
             if self._settings.optimizer == "adam":
                 schedule.wind_down()
             else:
