@@ -41,7 +41,7 @@ class Feature:
             raise self.line.error(f"{self.kind} needs path=")
         name = self.options["path"]
         path = self.line.path.parent / name
-        for candidate in map(Path, (path, f"{path}.gz", name, f"{name}.gz")):
+        for candidate in (path, Path(f"{path}.gz"), Path(name), Path(f"{name}.gz")):
             if candidate.is_file():
                 return candidate
         raise self.line.error(f"there is no file {path}")
