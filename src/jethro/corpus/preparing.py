@@ -72,6 +72,16 @@ class _Example(NamedTuple):
     target: list[str]
 
 
+def learn_codecs(
+    pairs: Sequence[Pair], source: str, target: str, *, tokenized: bool
+) -> tuple[tuple[Codec, list[list[str]]], tuple[Codec, list[list[str]]]]:
+    """For the source and then the target: its codec, and the words of each pair."""
+    return (
+        Codec.learn([pair.source for pair in pairs], source, tokenized=tokenized, is_target=False),
+        Codec.learn([pair.target for pair in pairs], target, tokenized=tokenized, is_target=True),
+    )
+
+
 def prepare(
     pairs: Sequence[Pair],
     dev_pairs: Sequence[Pair] | None,
@@ -82,11 +92,8 @@ def prepare(
     settings: CorpusSettings,
 ) -> PreparedCorpus:
     """Tokenise, clean and number a corpus. Without `dev_pairs`, some of it is held out."""
-    source_codec, sources = Codec.learn(
-        [pair.source for pair in pairs], source, tokenized=tokenized, is_target=False
-    )
-    target_codec, targets = Codec.learn(
-        [pair.target for pair in pairs], target, tokenized=tokenized, is_target=True
+    (source_codec, sources), (target_codec, targets) = learn_codecs(
+        pairs, source, target, tokenized=tokenized
     )
     report = CleaningReport(read=len(pairs) + len(dev_pairs or ()))
     train = _clean(map(_Example, pairs, sources, targets), settings, report, is_dev=False)

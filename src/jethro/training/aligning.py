@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jethro.corpus.pairs import Pair
-from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC
+from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC, learn_codecs
 from jethro.errors import ModelError
 from jethro.smt.alignment.aligner import Aligner
 from jethro.smt.alignment.bitext import Bitext, Text
@@ -42,11 +42,8 @@ def align_corpus(
     threads: int,
 ) -> Alignment:
     """Train an aligner on these pairs alone."""
-    source_codec, sources = Codec.learn(
-        [pair.source for pair in pairs], source, tokenized=tokenized, is_target=False
-    )
-    target_codec, targets = Codec.learn(
-        [pair.target for pair in pairs], target, tokenized=tokenized, is_target=True
+    (source_codec, sources), (target_codec, targets) = learn_codecs(
+        pairs, source, target, tokenized=tokenized
     )
     codecs = source_codec, target_codec
     _, links = train_aligner(_bitext(pairs, sources, targets, codecs), settings, threads)
