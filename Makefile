@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 NATIVE := $(shell find native -type f)
 
-.PHONY: setup demo test lint sanitize peers
+.PHONY: setup demo test lint sanitize kenlm peers
 
 setup: .venv/.built
 
@@ -13,9 +13,12 @@ demo: setup
 test: setup
 	$(BIN)/pytest
 
-# For the benchmarks, and for the tests that compare with them.
-peers: setup
-	$(PIP) eflomal kenlm
+# A test compares with kenlm, and skips without it. The benchmarks run both.
+kenlm: setup
+	$(PIP) kenlm
+
+peers: kenlm
+	$(PIP) eflomal
 
 lint: setup
 	$(BIN)/ruff check src tests benchmarks
@@ -42,4 +45,5 @@ $(BIN)/pip:
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation --editable '.[dev]' \
 		--config-settings cmake.define.JETHRO_WERROR=$(if $(CI),ON,OFF)
 	$(BIN)/python -m nanobind.stubgen --quiet --module jethro._native --output-file src/jethro/_native.pyi
+	$(BIN)/python -m compileall -q src
 	touch $@
