@@ -43,9 +43,23 @@ def offsets_of(lengths: ArrayLike) -> Offsets:
 
 def gather_rows(offsets: Offsets, rows: NDArray[np.integer]) -> tuple[Offsets, Offsets]:
     """The flat positions of the values in `rows`, and those rows' offsets once gathered."""
-    lengths = offsets[rows + 1] - offsets[rows]
-    gathered = offsets_of(lengths)
-    return np.repeat(offsets[rows] - gathered[:-1], lengths) + np.arange(gathered[-1]), gathered
+    return ranges(offsets[rows], offsets[rows + 1] - offsets[rows])
+
+
+def ranges(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> tuple[Offsets, Offsets]:
+    """The numbers of each range, end to end, and where each range starts among them."""
+    offsets = offsets_of(lengths)
+    numbers: Offsets = np.repeat(starts - offsets[:-1], lengths)
+    numbers += np.arange(offsets[-1])
+    return numbers, offsets
+
+
+def find_keys(sought: Offsets, keys: Offsets) -> tuple[Offsets, Offsets]:
+    """Which of `sought` are among the sorted `keys`, and where. Of equal keys, the last counts."""
+    places = np.searchsorted(keys, sought, side="right") - 1
+    found = np.flatnonzero(places >= 0)
+    found = found[keys[places[found]] == sought[found]]
+    return found, places[found]
 
 
 def pair_keys(first: Ids, second: Ids) -> Offsets:

@@ -29,7 +29,18 @@ def decode_lines(stream: Iterable[bytes], name: str, first: int = 1) -> Iterator
 
 def read_lines(path: Path) -> list[str]:
     with open_bytes(path) as stream:
-        return list(decode_lines(stream, str(path)))
+        lines = list(decode_lines(stream, str(path)))
+    if len(lines) == 1:
+        check_only_line(lines[0], path)
+    return lines
+
+
+def check_only_line(line: str, path: Path) -> None:
+    """A file's one line is more likely many, if CRs stand between its words."""
+    if "\r" in line.strip():
+        raise InputError(
+            f"{path}, line 1: its lines seem to end in CR alone. Save it with LF or CRLF."
+        )
 
 
 @contextmanager

@@ -127,6 +127,12 @@ def test_any_damage_gives_a_working_model_or_a_place(name, imported, monkeypatch
     assert 50 < len(refusals) < 295
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_lines_that_end_in_cr_alone_are_refused(name, imported):
+    with pytest.raises(InputError, match=f"{name}, line 1: .* CR alone"):
+        imported(edited(name, "\n", "\r"))
+
+
 def test_an_import_never_replaces_a_model_unasked(imported):
     imported()
     changed = edited("table", "||| cat", "||| puss")

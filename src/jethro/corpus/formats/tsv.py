@@ -102,8 +102,6 @@ def _only_columns(path: Path, rows: Sequence[_Row], source: str, target: str) ->
     for row in rows:
         used.update(row.filled if len(row.cells) > 1 else ())
         if len(used) > 2:
-            if any("\r" in cell for cell in row.cells):
-                raise InputError(f"{path}: its lines end in CR alone. Save it with LF or CRLF.")
             raise InputError(
                 f"{path}, line {row.line}: text in more than two columns. Remove the extra tabs, "
                 f"or add a header row that names the columns '{source}' and '{target}'."

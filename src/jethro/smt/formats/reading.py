@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import Flags, Ids, Offsets, offsets_of
+from jethro.arrays import Flags, Ids, Offsets, offsets_of, ranges
 from jethro.corpus.encoded import Sentences
-from jethro.corpus.lines import decode_lines, open_bytes
+from jethro.corpus.lines import check_only_line, decode_lines, open_bytes
 from jethro.errors import InputError
 from jethro.text.vocabulary import Vocabulary
 
@@ -55,8 +55,7 @@ class Lines:
 
     def tokens(self) -> Offsets:
         """Those of all lines, in order."""
-        offsets = offsets_of(self.sizes)
-        return np.repeat(self.starts - offsets[:-1], self.sizes) + np.arange(offsets[-1])
+        return ranges(self.starts, self.sizes)[0]
 
     def start_with(self, tokens: Offsets, character: str) -> Flags:
         found: Flags = self.text[self.bounds[tokens, 0]] == ord(character)
@@ -105,6 +104,8 @@ def read_blocks(path: Path) -> Iterator[Lines]:
                 problem = f"is over {BLOCK_BYTES >> 20} MB long. Split it"
                 raise line_error(path, first + block.count(b"\n", 0, -1), problem)
             _check_text(block, path, first)
+            if first == 1 and block.find(b"\n", 0, -1) < 0:
+                check_only_line(block.decode(), path)
             text = np.frombuffer(block.removeprefix(codecs.BOM_UTF8), np.uint8)
             bounds, offsets = _native.split_lines(text)
             numbers = np.arange(first, first + len(offsets) - 1)
