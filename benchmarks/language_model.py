@@ -10,6 +10,7 @@ import numpy as np
 from measuring import CORPORA, JETHRO, run, unpacked
 from peers import Row, Setup, has, peer, speed
 
+from jethro.arrays import Floats
 from jethro.corpus.lines import read_lines
 from jethro.smt.formats.arpa import LN_10, read_arpa
 from jethro.smt.formats.reading import read_sentences
@@ -30,6 +31,8 @@ def estimation(setup: Setup) -> Iterator[Row]:
             seconds = lmplz(setup.moses, text, other)
             perplexity = _perplexity(other, test)
             counts["lmplz n-grams"] = _counts(other)
+            difference = np.abs(_word_scores(arpa, test) - _word_scores(other, test)).max()
+            counts["largest difference in a word's log probability"] = float(f"{difference:.0e}")
         yield {
             "corpus": corpus,
             **counts,
@@ -68,6 +71,12 @@ def lmplz(moses: Path, text: Path, arpa: Path) -> float:
 def _counts(arpa: Path) -> list[int]:
     with arpa.open("rb") as file:
         return [int(count) for count in re.findall(rb"ngram \d=(\d+)", file.read(200))]
+
+
+def _word_scores(arpa: Path, text: Path) -> Floats:
+    vocabulary = Vocabulary()
+    model = read_arpa(arpa, vocabulary, threads=1)
+    return model.log_probabilities(read_sentences(text, vocabulary.encode))
 
 
 def _kenlm(arpa: Path, text: Path) -> tuple[float, float]:

@@ -25,10 +25,10 @@ def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
     from xopen import xopen  # Slow to import.
 
     with _in_place_of(path) as partial, partial.open("wb") as file:
-        if path.suffix not in COMPRESSED:
+        if (suffix := path.suffix.lower()) not in COMPRESSED:
             yield file
             return
-        with xopen(file, "wb", format=path.suffix[1:], threads=0) as compressed:
+        with xopen(file, "wb", format=suffix[1:], threads=0) as compressed:
             yield compressed
 
 

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, pair_keys
+from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, find_keys, pair_keys
 from jethro.smt.alignment.bitext import Bitext
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.model import Model, Weights
@@ -93,7 +93,7 @@ def read_links(bitext: Bitext, model: Model, settings: AlignmentSettings, thread
 
 def _look_up(sought: Offsets, keys: Offsets, values: Weights) -> Weights:
     """Zero where a key is missing."""
-    if not len(keys):
-        return np.zeros(len(sought))
-    rows = np.searchsorted(keys, sought).clip(max=len(keys) - 1)
-    return np.where(keys[rows] == sought, values[rows], 0)
+    found, places = find_keys(sought, keys)
+    result = np.zeros(len(sought))
+    result[found] = values[places]
+    return result

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import Floats, Ids, Offsets, offsets_of, pair_keys
+from jethro.arrays import Floats, Ids, Offsets, find_keys, offsets_of, pair_keys
 from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
 from jethro.smt.alignment.links import Links
@@ -159,9 +159,8 @@ def _spans(phrases: Sentences) -> Spans:
 def _find(sought: Offsets, keys: Offsets) -> tuple[Offsets, Offsets]:
     """Which of `sought` are among `keys`, and where. Of equal keys the last counts, as in Moses."""
     order = np.argsort(keys, kind="stable")
-    found = order[np.searchsorted(keys[order], sought, side="right") - 1]
-    rows = np.flatnonzero(keys[found] == sought)
-    return rows, found[rows]
+    found, places = find_keys(sought, keys[order])
+    return found, order[places]
 
 
 def _spread(values: Ids, places: Ids, size: int) -> Ids:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import Ids, Offsets, offsets_of
+from jethro.arrays import Ids, Offsets, ranges
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
 
@@ -24,9 +24,7 @@ class Spans:
 
     def gather(self, words: Ids) -> tuple[Ids, Offsets]:
         """The words of each span, end to end, and where each span starts among them."""
-        offsets = offsets_of(self.lengths)
-        positions = np.repeat(self.starts - offsets[:-1], self.lengths)
-        positions += np.arange(offsets[-1])
+        positions, offsets = ranges(self.starts, self.lengths)
         return words[positions], offsets
 
     def sums(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
