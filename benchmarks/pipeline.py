@@ -13,8 +13,9 @@ from peers import Row, Setup, peer, speed
 import jethro
 from jethro.corpus.preparing import PreparedCorpus
 from jethro.smt.alignment.links import Links
-from jethro.smt.rules.building import RuleSettings, build_table
+from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.settings import RuleSettings
 
 _SEEDS = (1, 2, 3)
 _STARTS = 5

@@ -1,9 +1,8 @@
 import pytest
 from hypothesis import settings
-from toy_language import quick, toy_pairs, write_corpus
+from toy_language import SYSTEMS, quick, toy_pairs, write_corpus
 
 import jethro
-from jethro.training.systems import SYSTEMS
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -23,7 +22,7 @@ def model(tmp_path_factory, training_pairs):
         source="eo",
         target="en",
         out=folder / "model",
-        systems=list(SYSTEMS),
+        systems=SYSTEMS,
         config=quick(trainer={"max_epochs": 10}),
         threads=1,
     )

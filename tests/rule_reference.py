@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.smt.alignment.links import Links
-from jethro.smt.rules.building import RuleSettings, build_table
+from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.settings import RuleSettings
 
 VOCABULARY = 40
 MONOTONE, SWAP, DISCONTINUOUS = range(3)

@@ -13,7 +13,11 @@ QUICK = {
     "trainer": {"max_epochs": 2, "learning_rate": 0.02, "mixed_precision": False},
     "beam": {"size": 4},
     "advice": {"first_layer": 16, "second_layer": 8, "folds": 3},
+    "context": {"embedding_size": 16, "hidden_size": 16, "instances_per_word": 0.3},
+    "nnjm": {"embedding_size": 8, "hidden_size": 16},
 }
+# One of each kind, and each feature.
+SYSTEMS = ["phrase", "hiero", "phrase+scdm", "hiero+nnjm+icdm", "groundhog", "rnnsearch", "rnnsearch+advice"]
 
 
 def quick(**tables):

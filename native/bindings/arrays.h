@@ -20,6 +20,9 @@ namespace nb = nanobind;
 template <typename T>
 using Input = nb::ndarray<const T, nb::numpy, nb::c_contig, nb::device::cpu>;
 
+// Records cross the boundary as bytes.
+using Bytes = Input<std::uint8_t>;
+
 template <typename T>
 using Writable = nb::ndarray<T, nb::numpy, nb::c_contig, nb::device::cpu>;
 
@@ -52,17 +55,24 @@ std::span<const Record> view_as(const Input<T>& array) {
 }
 
 // Hands a vector to Python without copying it. The caller holds the GIL.
-template <typename T>
-Output<T> to_array(std::vector<T>&& values, std::initializer_list<std::size_t> shape) {
+template <typename T, typename Element = T>
+Output<Element> to_array(std::vector<T>&& values, std::initializer_list<std::size_t> shape) {
   auto* owned = new std::vector<T>(std::move(values));
   const nb::capsule owner(owned, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
-  return Output<T>(owned->data(), shape, owner);
+  return Output<Element>(owned->data(), shape, owner);
 }
 
 template <typename T>
 Output<T> to_array(std::vector<T>&& values) {
   const std::size_t size = values.size();
   return to_array(std::move(values), {size});
+}
+
+// Hands records to Python as bytes.
+template <typename Record>
+Output<std::uint8_t> to_bytes(std::vector<Record>&& records) {
+  const std::size_t size = records.size() * sizeof(Record);
+  return to_array<Record, std::uint8_t>(std::move(records), {size});
 }
 
 template <typename... T>

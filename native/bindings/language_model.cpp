@@ -9,8 +9,7 @@ namespace {
 
 using namespace nb::literals;
 
-// N-grams cross the boundary as bytes, laid out as jethro.smt.lm.model.NGRAM says.
-using Bytes = Input<std::uint8_t>;
+// Laid out as jethro.smt.lm.model.NGRAM says.
 static_assert(sizeof(Ngram) == 16);
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "bindings/arrays.h"
 #include "smt/rules/extraction.h"
 #include "smt/rules/rule_table.h"
+#include "smt/rules/trie.h"
 
 namespace jethro::bindings {
 namespace {
@@ -10,6 +11,9 @@ namespace {
 using namespace nb::literals;
 using Ids = Input<std::int32_t>;
 using Offsets = Input<std::int64_t>;
+
+// Laid out as jethro.smt.rules.sides.SIDE says.
+static_assert(sizeof(Side) == 12);
 
 void construct_table(RuleTable* table, Ids node_words, Ids first_child, Ids first_rule,
                      Ids rule_targets, Ids rule_alignments, Input<float> translation_scores,
@@ -28,17 +32,51 @@ void construct_table(RuleTable* table, Ids node_words, Ids first_child, Ids firs
                          {view_as<RuleLink>(links), view(link_offsets)}});
 }
 
-auto extract(Ids source, Offsets source_offsets, Ids target, Offsets target_offsets,
-             Input<std::int16_t> links, Offsets link_offsets, int max_length, int threads) {
-  const LinkedCorpus corpus{view(source, source_offsets),
-                            view(target, target_offsets),
-                            {view_as<SentenceLink>(links), view(link_offsets)}};
-  Occurrences found = without_gil([&] { return extract_phrases(corpus, max_length, threads); });
-  const auto give = [](auto& column) { return to_array(std::move(column)); };
-  return std::tuple(std::tuple(give(found.source_starts), give(found.source_lengths)),
-                    std::tuple(give(found.target_starts), give(found.target_lengths)),
-                    give(found.previous), give(found.next), give(found.alignments),
-                    give(found.links), give(found.link_offsets));
+auto extract(Rows<WordId> source, Rows<WordId> target, Rows<std::int16_t> links, int length,
+             int symbols, int gaps, int gap_length, Input<bool> may_vanish, int threads) {
+  const LinkedCorpus corpus{ragged(source),
+                            ragged(target),
+                            {view_as<SentenceLink>(std::get<0>(links)), view(std::get<1>(links))}};
+  const RuleLimits limits{length, symbols, gaps, gap_length, view(may_vanish)};
+  Occurrences found = without_gil([&] { return extract_rules(corpus, limits, threads); });
+  return std::tuple(to_bytes(std::move(found.source)), to_bytes(std::move(found.target)),
+                    to_arrays(found.shares, found.alignments, found.previous, found.next,
+                              found.links, found.link_offsets));
+}
+
+auto find_rules(const RuleTable& table, Rows<WordId> source_rows, Rows<WordId> target_rows) {
+  const Sentences sources = ragged(source_rows), targets = ragged(target_rows);
+  std::vector<RuleId> rules(sources.size());
+  without_gil([&] {
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+      rules[i] = table.find(table.find(sources[i]), targets[i]);
+    }
+  });
+  return to_array(std::move(rules));
+}
+
+auto places(Bytes sides) {
+  std::size_t count = 0;
+  for (const Side& side : view_as<Side>(sides)) count += side.size;
+  std::vector<std::int32_t> found;
+  found.reserve(count);
+  for (const Side& side : view_as<Side>(sides)) {
+    for (int i = 0; i < side.size; ++i) found.push_back(side.place(i));
+  }
+  return to_array(std::move(found));
+}
+
+auto sum_over_words(Bytes sides, Input<double> values) {
+  std::vector<float> sums;
+  sums.reserve(sides.size() / sizeof(Side));
+  for (const Side& side : view_as<Side>(sides)) {
+    double sum = 0;
+    for (int i = 0; i < side.size; ++i) {
+      if (const auto at = side.place(i); !is_gap(at)) sum += view(values)[at];
+    }
+    sums.push_back(static_cast<float>(sum));
+  }
+  return to_array(std::move(sums));
 }
 
 }  // namespace
@@ -59,14 +97,12 @@ void bind_rules(nb::module_& module) {
       .def(
           "find",
           [](const RuleTable& table, Ids source) {
-            RuleTable::Node node = RuleTable::kRoot;
-            for (const WordId word : view(source)) {
-              node = table.child(node, word);
-              if (node == RuleTable::kMissing) return std::tuple(0, 0);
-            }
+            const RuleTable::Node node = table.find(view(source));
+            if (node == RuleTable::kMissing) return std::tuple(0, 0);
             return std::tuple<RuleId, RuleId>(table.rules(node));
           },
           "source"_a)
+      .def("find_rules", &find_rules, "sources"_a, "targets"_a)
       .def(
           "locate",
           [](const RuleTable& table, const RuleTable& other) {
@@ -74,8 +110,17 @@ void bind_rules(nb::module_& module) {
           },
           "other"_a);
 
-  module.def("extract_phrases", &extract, "source"_a, "source_offsets"_a, "target"_a,
-             "target_offsets"_a, "links"_a, "link_offsets"_a, "max_length"_a, "threads"_a);
+  module.def("extract_rules", &extract, "source"_a, "target"_a, "links"_a, "length"_a, "symbols"_a,
+             "gaps"_a, "gap_length"_a, "may_vanish"_a, "threads"_a);
+  module.def("places", &places, "sides"_a);
+  module.def("sum_over_words", &sum_over_words, "sides"_a, "values"_a);
+  module.def(
+      "build_trie",
+      [](Ids text, Bytes sides) {
+        Trie trie = without_gil([&] { return build_trie(view(text), view_as<Side>(sides)); });
+        return to_arrays(trie.symbols, trie.first_child, trie.nodes);
+      },
+      "text"_a, "sides"_a);
 }
 
 }  // namespace jethro::bindings

@@ -1,11 +1,26 @@
 """Train a translator from your own parallel text, on a CPU, with one command."""
 
-from jethro.api import import_moses, load, train
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from jethro.errors import InputError, JethroError, ModelError, SettingsError
-from jethro.translation.model import Model
-from jethro.translation.results import Translation
+
+if TYPE_CHECKING:
+    from jethro.api import (
+        Candidates,
+        Disambiguation,
+        Feature,
+        Model,
+        Translation,
+        import_moses,
+        load,
+        train,
+    )
 
 __all__ = [
+    "Candidates",
+    "Disambiguation",
+    "Feature",
     "InputError",
     "JethroError",
     "Model",
@@ -16,3 +31,14 @@ __all__ = [
     "load",
     "train",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The API loads on first use, so that the command can set NumPy up before importing it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'jethro' has no attribute {name!r}")
+    return getattr(import_module("jethro.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

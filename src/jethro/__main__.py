@@ -1,3 +1,19 @@
-from jethro.cli.main import main
+"""Starts the `jethro` command. A short run is mostly imports, so those are made cheap."""
 
-main()
+import gc
+import os
+
+
+def start() -> None:
+    # NumPy's idle threads would otherwise spin for their first tenth of a second.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    gc.disable()
+    from jethro.cli.main import main
+
+    gc.freeze()
+    gc.enable()
+    main()
+
+
+if __name__ == "__main__":
+    start()

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,34 @@ from typing import Any
 from jethro.corpus.lines import read_lines
 from jethro.errors import SettingsError
 from jethro.hardware import check_device, thread_count
+from jethro.smt.stateless import Candidates, Feature
 from jethro.training.manifest import SystemRecord
+from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
-from jethro.training.systems import DEFAULT_MINUTES, DEFAULT_SYSTEM, with_foundations
+from jethro.training.systems import DEFAULT_MINUTES, DEFAULT_SYSTEM, System, with_foundations
+from jethro.translation.disambiguation import Disambiguation
 from jethro.translation.engines import Request
 from jethro.translation.model import AnyPath, Model
+from jethro.translation.results import Translation
 from jethro.translation.translator import Translator
+
+__all__ = [
+    "Candidates",
+    "Disambiguation",
+    "Feature",
+    "Model",
+    "Translation",
+    "import_moses",
+    "load",
+    "train",
+]
 
 _MAX_SEED = 2**32 - 1
 
 
-def load(folder: AnyPath, *, device: str = "cpu") -> Model:
-    """Open a model folder."""
-    return Model(folder, device=device)
+def load(folder: AnyPath, *, features: Sequence[Feature] = (), device: str = "cpu") -> Model:
+    """Open a model folder. `features` are those of your own that its systems were trained with."""
+    return Model(folder, features=features, device=device)
 
 
 def train(
@@ -32,6 +47,7 @@ def train(
     target: str,
     out: AnyPath,
     systems: str | Sequence[str] = (),
+    features: Sequence[Feature] = (),
     dev: AnyPath | None = None,
     mono: AnyPath | Sequence[AnyPath] = (),
     alignments: AnyPath | None = None,
@@ -48,6 +64,7 @@ def train(
     """Train `systems` into the folder `out`, reusing the stages that it already has.
 
     The arguments are the options of `jethro train`. `config` may also be a dictionary of tables.
+    A system such as "hiero+mine" uses the one of `features` that is named "mine".
     """
     started = time.monotonic()
     # Translating needs none of these, and should not wait for them to load.
@@ -66,10 +83,10 @@ def train(
         )
     check_device(device)
     check_destination(Path(out))
+    own = by_name(features)
     job = Job(
-        systems=with_foundations(
-            [systems] if isinstance(systems, str) else systems or [DEFAULT_SYSTEM]
-        ),
+        systems=_systems([systems] if isinstance(systems, str) else systems, own),
+        features=own,
         config=load_config(preset, Path(config) if isinstance(config, str | PathLike) else config),
         threads=thread_count(threads),
         # The options above are checked before the corpus is read.
@@ -89,11 +106,11 @@ def train(
     )
 
     def translate(store: StageStore, system: SystemRecord, lines: Sequence[str]) -> list[str]:
-        results = Translator(store, system, device).translate(lines, Request(job.threads))
+        results = Translator(store, system, own, device).translate(lines, Request(job.threads))
         return [result.text for result in results]
 
     run(job, Path(out), translate)
-    return load(out, device=device)
+    return load(out, features=features, device=device)
 
 
 def import_moses(
@@ -114,6 +131,16 @@ def import_moses(
         Path(ini), Path(out), source=source, target=target, replace=replace, threads=threads
     )
     return load(out)
+
+
+def _systems(names: Sequence[str], own_features: Collection[str]) -> list[System]:
+    systems = with_foundations(names or [DEFAULT_SYSTEM], own_features)
+    for name in own_features:
+        if not any(name in system.features for system in systems):
+            raise SettingsError(
+                f"No system uses the feature {name!r}. Name one, as 'hiero+{name}'."
+            )
+    return systems
 
 
 def _paths(paths: AnyPath | Sequence[AnyPath]) -> list[Path]:

@@ -38,7 +38,9 @@ class ArrayRecord:
 
 def offsets_of(lengths: ArrayLike) -> Offsets:
     """Where rows of these lengths start in a flat array, followed by where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]).astype(np.int64)
+    offsets = np.zeros(np.size(lengths) + 1, dtype=np.int64)
+    offsets[1:] = lengths
+    return np.cumsum(offsets, out=offsets)
 
 
 def gather_rows(offsets: Offsets, rows: NDArray[np.integer]) -> tuple[Offsets, Offsets]:
@@ -64,7 +66,10 @@ def find_keys(sought: Offsets, keys: Offsets) -> tuple[Offsets, Offsets]:
 
 def pair_keys(first: Ids, second: Ids) -> Offsets:
     """One number for each pair of ids, which sorts as the pair does."""
-    return first.astype(np.int64) << 32 | second
+    keys = first.astype(np.int64)
+    keys <<= 32
+    keys |= second
+    return keys
 
 
 def _map(path: Path) -> NDArray[Any]:

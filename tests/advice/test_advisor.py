@@ -6,8 +6,9 @@ from jethro.advice.settings import AdviceSettings
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.smt.alignment.links import Links
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
-from jethro.smt.rules.building import RuleSettings, build_table
+from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.settings import RuleSettings
 
 COMMON, SIZE = 3, 40
 

@@ -29,7 +29,7 @@ def test_word_scores_and_their_gradients_equal_those_of_log_softmax(scale):
     log_probabilities = (hidden @ weight.T + bias).log_softmax(dim=1)
     expected = log_probabilities[range(7), words], log_probabilities.mean(dim=1)
 
-    found = tuple(score_words(hidden, weight, bias, words))
+    found = score_words(hidden, weight, bias, words)[:2]
 
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
     torch.testing.assert_close(

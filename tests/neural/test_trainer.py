@@ -7,7 +7,7 @@ from tiny_networks import CPU, KINDS, random_corpus, random_sentences, tiny_netw
 
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.errors import SettingsError
-from jethro.neural.batches import Batch, bucketed_batches
+from jethro.neural.batches import Batch, PairExamples, bucketed_batches
 from jethro.neural.schedule import Schedule
 from jethro.neural.settings import TrainerSettings
 from jethro.neural.trainer import Trainer, mean_loss
@@ -27,16 +27,17 @@ TRAIN, DEV = copying_task(0, 160), copying_task(1, 30)
 
 
 def train(network, checkpoint, settings=SETTINGS, dev=DEV):
-    return Trainer(network, TRAIN, dev, settings, seconds=1e6, seed=1).run(checkpoint)
+    examples = PairExamples.for_training(TRAIN, settings), PairExamples(dev)
+    return Trainer(network, *examples, settings, seconds=1e6, seed=1).run(checkpoint)
 
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_network_learns_and_keeps_its_best_weights(kind, device, tmp_path):
     network = tiny_network(kind).to(device)
-    before = mean_loss(network, DEV)
+    before = mean_loss(network, PairExamples(DEV))
     schedule = train(network, tmp_path / "checkpoint")
-    assert mean_loss(network, DEV) == pytest.approx(schedule.best_loss)
+    assert mean_loss(network, PairExamples(DEV)) == pytest.approx(schedule.best_loss)
     assert schedule.best_loss < 0.7 * before
 
 
@@ -97,7 +98,7 @@ def test_a_length_limit_that_leaves_nothing_is_refused():
     corpus = TRAIN.select(np.flatnonzero(TRAIN.source.lengths > 1))
     settings = replace(SETTINGS, max_length=1)
     with pytest.raises(SettingsError, match=r"trainer\.max_length"):
-        Trainer(tiny_network("rnnsearch"), corpus, DEV, settings, seconds=1, seed=1)
+        PairExamples.for_training(corpus, settings)
 
 
 def test_the_rate_reaches_zero_as_the_time_runs_out():

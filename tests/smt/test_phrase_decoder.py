@@ -7,13 +7,15 @@ import pytest
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import InputError, SettingsError
 from jethro.smt.alignment.links import Links
-from jethro.smt.features import INITIAL_WEIGHTS, PHRASE_FEATURES
+from jethro.smt.decoder import MAX_SOURCE_WORDS, Decoder, SearchSettings
+from jethro.smt.features import PHRASE_FEATURES, PHRASE_WEIGHTS
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
-from jethro.smt.phrase_decoder import MAX_SOURCE_WORDS, PhraseDecoder, SearchSettings
-from jethro.smt.rules.building import RuleSettings, build_table
+from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.settings import RuleSettings
 from jethro.text.vocabulary import UNK
 
+INITIAL_WEIGHTS = np.array([*PHRASE_WEIGHTS.values()])
 VOCABULARY = 9
 UNSEEN = 50
 NO_LIMIT = 10**9
@@ -129,7 +131,7 @@ def test_without_pruning_the_list_equals_exhaustive_search(seed):
     best = {text: max(weights @ way[2] for way in ways) for text, ways in by_text.items()}
 
     settings = SearchSettings(limit, NO_LIMIT, NO_LIMIT, NO_LIMIT)
-    decoder = PhraseDecoder(table, language_model, settings)
+    decoder = Decoder(table, language_model, settings)
     found = decode_one(decoder, source, weights, 200, copy_ids)
 
     assert [h.score for h in found] == pytest.approx(sorted(best.values(), reverse=True)[:200])
@@ -143,7 +145,7 @@ def test_without_pruning_the_list_equals_exhaustive_search(seed):
 
 def test_a_list_depends_on_neither_threads_nor_batch_nor_its_length():
     rng = np.random.default_rng(0)
-    decoder = PhraseDecoder(*random_model(rng, 80), SearchSettings(pop_limit=30, stack_size=10))
+    decoder = Decoder(*random_model(rng, 80), SearchSettings(pop_limit=30, stack_size=10))
     rows = [[*random_sentence(rng, length), UNSEEN, UNSEEN][1:] for length in range(20)]
     sources = Sentences.of(rows)
     copy_ids = Sentences.of([UNK] * len(row) for row in rows)
@@ -158,7 +160,7 @@ def test_a_list_depends_on_neither_threads_nor_batch_nor_its_length():
 @pytest.mark.parametrize(("pops", "stack"), [(1, 1), (10, 2)])
 def test_the_narrowest_search_covers_the_longest_sentence(limit, pops, stack):
     model = train([[3], [4]], [[5], [6]], [[(0, 0)], [(0, 0)]])
-    decoder = PhraseDecoder(*model, SearchSettings(limit, 20, pops, stack))
+    decoder = Decoder(*model, SearchSettings(limit, 20, pops, stack))
     source = np.random.default_rng(0).choice([3, 4, UNSEEN], MAX_SOURCE_WORDS).tolist()
     loves_jumps = np.where(np.array(PHRASE_FEATURES) == "distortion", -5, INITIAL_WEIGHTS)
     [found] = decode_one(decoder, source, loves_jumps)
@@ -170,19 +172,19 @@ def test_the_narrowest_search_covers_the_longest_sentence(limit, pops, stack):
 
 def test_future_costs_keep_a_greedy_search_from_putting_off_hard_words():
     model = train([[3]], [[5]], [[(0, 0)]])
-    [found] = decode_one(PhraseDecoder(*model, SearchSettings(pop_limit=1)), [UNSEEN, 3])
+    [found] = decode_one(Decoder(*model, SearchSettings(pop_limit=1)), [UNSEEN, 3])
     assert found.words == (UNK, 5)
 
 
 def test_the_table_limit_counts_the_language_model():
     table, _ = train([[3]] * 3, [[5], [5], [6]], [[(0, 0)]] * 3)
     language_model = estimate(Sentences.of([[6]] * 50 + [[5]]), LanguageModelSettings(order=1), 1)
-    decoder = PhraseDecoder(table, language_model, SearchSettings(table_limit=1))
+    decoder = Decoder(table, language_model, SearchSettings(table_limit=1))
     assert [h.words for h in decode_one(decoder, [3], nbest=5)] == [(6,)]
 
 
 def test_a_word_known_only_inside_a_phrase_is_copied_when_alone():
-    decoder = PhraseDecoder(*train([[3, 4]], [[5]], [[(0, 0), (1, 0)]]))
+    decoder = Decoder(*train([[3, 4]], [[5]], [[(0, 0), (1, 0)]]))
     [together] = decode_one(decoder, [3, 4])
     [alone] = decode_one(decoder, [3], copy_ids=[7])
 
@@ -192,13 +194,13 @@ def test_a_word_known_only_inside_a_phrase_is_copied_when_alone():
 
 
 def test_an_empty_table_copies_everything():
-    [found] = decode_one(PhraseDecoder(*train([[3]], [[5]], [[]])), [3, UNK, 4])
+    [found] = decode_one(Decoder(*train([[3]], [[5]], [[]])), [3, UNK, 4])
     assert found.copies == {0: 0, 1: 1, 2: 2}
 
 
 def test_the_empty_sentence_has_the_empty_translation():
     table, language_model = random_model(np.random.default_rng(0))
-    decoder = PhraseDecoder(table, language_model)
+    decoder = Decoder(table, language_model)
     [found] = decode_one(decoder, [], nbest=5)
     [end] = language_model.log_probabilities(Sentences.of([[]]))
 
@@ -209,7 +211,7 @@ def test_the_empty_sentence_has_the_empty_translation():
 
 
 def test_bad_requests_are_refused():
-    decoder = PhraseDecoder(*random_model(np.random.default_rng(0)))
+    decoder = Decoder(*random_model(np.random.default_rng(0)))
     with pytest.raises(InputError, match=r"257 words.*at most 256"):
         decode_one(decoder, [3] * 257)
     with pytest.raises(SettingsError, match="at least one"):

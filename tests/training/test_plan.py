@@ -21,6 +21,7 @@ def planned_seconds(folder, spent):
         target="en",
         tokenized=False,
         systems=with_foundations(["groundhog", "rnnsearch"]),
+        features={},
         config=Config(),
         replace=False,
         minutes=30,

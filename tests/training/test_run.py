@@ -3,12 +3,11 @@ import random
 
 import pytest
 from filelock import FileLock
-from toy_language import QUICK, quick, toy_pairs, write_corpus
+from toy_language import QUICK, SYSTEMS, quick, toy_pairs, write_corpus
 
 import jethro
 from jethro import InputError, ModelError
 from jethro.neural.trainer import Trainer
-from jethro.training.systems import SYSTEMS
 
 
 @pytest.fixture
@@ -185,7 +184,7 @@ ODD_CORPORA = {
 @pytest.mark.parametrize("tokenized", [False, True])
 @pytest.mark.parametrize("pairs", ODD_CORPORA.values(), ids=ODD_CORPORA)
 def test_small_and_odd_corpora_train_every_system(pairs, tokenized, train):
-    model = train(pairs, systems=list(SYSTEMS), tokenized=tokenized)
+    model = train(pairs, systems=SYSTEMS, tokenized=tokenized)
     for system in SYSTEMS:
         results = model.translate([pairs[0][0], "unseen"], system=system, threads=1)
         assert all(result.text and "<unk>" not in result.text for result in results)

@@ -3,12 +3,11 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy_language import ADJECTIVES, NOUNS, VERBS, toy_pairs, write_corpus
+from toy_language import ADJECTIVES, NOUNS, SYSTEMS, VERBS, toy_pairs, write_corpus
 
 from jethro import InputError, SettingsError
 from jethro.smt.features import PHRASE_FEATURES
-from jethro.training.phrase_files import load_weights
-from jethro.training.systems import SYSTEMS
+from jethro.training.smt_files import load_weights
 
 every_system = pytest.mark.parametrize("system", SYSTEMS)
 
@@ -66,7 +65,7 @@ def test_unk_shows_only_in_the_evaluation_mode(model, system, tmp_path):
         return evaluation.systems[system].bleu == pytest.approx(100)
 
     assert not writes_the_mark(keep=False)
-    assert writes_the_mark(keep=True) == SYSTEMS[system].is_neural
+    assert writes_the_mark(keep=True) == (not system.startswith(("phrase", "hiero")))
 
 
 @every_system
@@ -137,7 +136,7 @@ def test_further_references_count(model, tmp_path):
 def test_mistakes_raise(model):
     with pytest.raises(InputError, match="Line 2 has 100,001 characters"):
         model.translate(["", "x" * 100_001])
-    with pytest.raises(SettingsError, match="It has: phrase, groundhog"):
-        model.translate([""], system="hiero")
+    with pytest.raises(SettingsError, match="It has: phrase, hiero, "):
+        model.translate([""], system="moses")
     with pytest.raises(TypeError, match="list of lines"):
         model.translate("La kato.")

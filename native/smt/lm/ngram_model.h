@@ -88,10 +88,19 @@ class NgramModel {
 
   // The natural log of p(word | in). `out` must not be `in`.
   float score(const LmState& in, WordId word, LmState& out) const {
+    return look_up(in, word, out).score;
+  }
+
+  struct Found {
+    float score;
+    int matched;  // Words of context in the longest n-gram found.
+  };
+
+  Found look_up(const LmState& in, WordId word, LmState& out) const {
     word = known(word);
     std::uint64_t hash = hash_word(0, word);
     std::int32_t slot = word;
-    int matched = 0;  // Words of context in the longest n-gram found.
+    int matched = 0;
     out.length = 0;
     while (true) {
       if (matched < order_ - 1) {
@@ -109,7 +118,7 @@ class NgramModel {
     }
     float total = table_[slot].log_probability;
     for (int i = matched; i < in.length; ++i) total += in.backoffs[i];
-    return total;
+    return {total, matched};
   }
 
  private:

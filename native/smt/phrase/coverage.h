@@ -5,17 +5,9 @@
 #include <cstdint>
 
 #include "common/hash_index.h"
+#include "smt/search/matches.h"
 
 namespace jethro::phrase {
-
-inline constexpr int kMaxSourceWords = 256;
-
-// Source positions from `begin` up to, but not including, `end`.
-struct Span {
-  int begin = 0, end = 0;
-
-  int size() const { return end - begin; }
-};
 
 // The source positions that have been translated.
 class Coverage {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "smt/phrase/lattice.h"
-#include "smt/phrase/options.h"
+#include "smt/phrase/model.h"
 
 namespace jethro::phrase {
 
@@ -12,7 +11,7 @@ struct SearchLimits {
 };
 
 // Stack decoding (Koehn 2004, "Pharaoh") with cube pruning (Huang and Chiang 2007, "Forest
-// rescoring"). The lattice always reaches a goal, and points into `options`.
-Lattice search(const Model& model, const SentenceOptions& options, const SearchLimits& limits);
+// rescoring"). It always reaches a goal. The table has no gaps.
+Forest search(const SentenceOptions& options, const SearchLimits& limits, bool best_only);
 
 }  // namespace jethro::phrase

@@ -1,12 +1,10 @@
 #include "smt/rules/extraction.h"
 
-#include <algorithm>
-#include <limits>
-#include <numeric>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
+#include "common/hash_index.h"
 #include "common/parallel.h"
 
 namespace jethro {
@@ -14,180 +12,223 @@ namespace {
 
 constexpr std::size_t kShardSentences = 2048;
 
-enum Orientation : std::uint8_t { kMonotone, kSwap, kDiscontinuous };
+// A phrase pair, with smaller ones as its gaps. A gap that is not used is empty.
+struct Cut {
+  PhrasePair whole;
+  std::array<PhrasePair, kMaxGaps> gaps{};
 
-// The positions from `first` to `last`, both included. Empty until it covers something.
-struct Span {
-  int first = std::numeric_limits<int>::max(), last = -1;
+  // Which symbol of one side starts at a position of the sentence.
+  int index(Extent PhrasePair::* side, int position) const {
+    int index = position - (whole.*side).first;
+    for (const PhrasePair& gap : gaps) {
+      if ((gap.*side).first < position) index -= (gap.*side).length() - 1;
+    }
+    return index;
+  }
 
-  bool empty() const { return last < first; }
-  int length() const { return last - first + 1; }
-  void cover(Span other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
+  int symbols(Extent PhrasePair::* side) const {
+    return (whole.*side).empty() ? 0 : index(side, (whole.*side).last + 1);
+  }
+
+  Side locate(Extent PhrasePair::* side, std::int32_t sentence_start) const {
+    Side found{.size = static_cast<std::uint8_t>(symbols(side))};
+    if (found.size > 0) found.start = sentence_start + (whole.*side).first;
+    for (int gap = 0; gap < kMaxGaps && !(gaps[gap].*side).empty(); ++gap) {
+      found.gap_at[gap] = index(side, (gaps[gap].*side).first);
+      found.gap_lengths[gap] = (gaps[gap].*side).length();
+    }
+    return found;
+  }
 };
 
-// The links of one sentence pair, arranged for the questions that extraction asks.
-class LinkGrid {
+// The ways to cut gaps out of a sentence's phrase pairs, under Chiang's constraints.
+class Cutter {
  public:
-  LinkGrid(std::span<const SentenceLink> links, int source_length, int target_length)
-      : links_(links),
-        targets_of_(source_length),
-        sources_of_(target_length),
-        first_link_(source_length + 1) {
-    for (const auto [source, target] : links) {
-      targets_of_[source].cover({target, target});
-      sources_of_[target].cover({source, source});
-      ++first_link_[source + 1];
-    }
-    std::partial_sum(first_link_.begin(), first_link_.end(), first_link_.begin());
+  Cutter(const LinkGrid& grid, const RuleLimits& limits) : grid_(grid), limits_(limits) {
+    grid.for_each_pair(limits.length, [&](PhrasePair pair) {
+      if (grid.is_tight(pair) && pair.source.length() >= limits.gap_length) holes_.push_back(pair);
+    });
   }
 
-  template <typename Visit>
-  void for_each_pair(int max_length, const Visit& visit) const {
-    for (int first = 0; first < source_length(); ++first) {
-      Span target;
-      for (int last = first; last < std::min(first + max_length, source_length()); ++last) {
-        target.cover(targets_of_[last]);
-        if (target.empty()) continue;
-        if (target.length() > max_length) break;
-        const Span source{first, last};
-        if (!links_only_into(target, source)) continue;
-        for_each_widening(target, max_length, [&](Span wide) { visit(source, wide); });
-      }
-    }
-  }
-
-  std::span<const SentenceLink> links_of(Span source) const {
-    return links_.first(first_link_[source.last + 1]).subspan(first_link_[source.first]);
-  }
-
-  // Word-based orientations (Koehn et al. 2005): which corner of the pair does a link touch?
-  Orientation previous(Span source, Span target) const {
-    return orientation(source.first - 1, source.last + 1, target.first - 1);
-  }
-  Orientation next(Span source, Span target) const {
-    return orientation(source.last + 1, source.first - 1, target.last + 1);
+  std::span<const Cut> cuts_of(PhrasePair whole) {
+    cuts_.clear();
+    add_gap({whole}, 0, whole.source.first, grid_.links_of(whole.source).size());
+    return cuts_;
   }
 
  private:
-  int source_length() const { return static_cast<int>(targets_of_.size()); }
-  int target_length() const { return static_cast<int>(sources_of_.size()); }
-
-  bool links_only_into(Span target, Span source) const {
-    for (int word = target.first; word <= target.last; ++word) {
-      const Span linked = sources_of_[word];
-      if (linked.first < source.first || linked.last > source.last) return false;
-    }
-    return true;
-  }
-
-  // Visits `target`, and each way to add unaligned words at its ends.
-  template <typename Visit>
-  void for_each_widening(Span target, int max_length, const Visit& visit) const {
-    const auto unaligned = [&](int word) {
-      return word >= 0 && word < target_length() && sources_of_[word].empty();
-    };
-    for (int first = target.first; target.last - first < max_length; --first) {
-      for (int last = target.last; last - first < max_length; ++last) {
-        visit(Span{first, last});
-        if (!unaligned(last + 1)) break;
-      }
-      if (!unaligned(first - 1)) break;
+  void add_gap(Cut cut, int gap, int from, std::size_t links) {
+    const Extent whole = cut.whole.source;
+    auto hole = std::ranges::lower_bound(holes_, from, {}, [](auto& h) { return h.source.first; });
+    for (; hole != holes_.end() && hole->source.first <= whole.last; ++hole) {
+      cut.gaps[gap] = *hole;
+      if (cut.index(&PhrasePair::source, hole->source.first) >= limits_.symbols) break;
+      if (hole->source.last > whole.last) continue;
+      const std::size_t links_left = links - grid_.links_of(hole->source).size();
+      if (links_left == 0) continue;
+      if (cut.symbols(&PhrasePair::source) <= limits_.symbols) cuts_.push_back(cut);
+      if (gap + 1 < std::min(limits_.gaps, kMaxGaps))
+        add_gap(cut, gap + 1, hole->source.last + 2, links_left);
     }
   }
 
-  // The two sentences' starts count as linked, and so do their ends.
-  bool linked(int source, int target) const {
-    if (source < 0) return target < 0;
-    if (source == source_length()) return target == target_length();
-    return std::ranges::any_of(links_of({source, source}),
-                               [&](SentenceLink link) { return link.target == target; });
+  const LinkGrid& grid_;
+  const RuleLimits& limits_;
+  std::vector<PhrasePair> holes_;
+  std::vector<Cut> cuts_;
+};
+
+std::uint64_t hash_places(std::uint64_t hash, const Side& side) {
+  for (int i = 0; i < side.size; ++i) hash = hash_with(hash, side.place(i));
+  return hash;
+}
+
+bool same_places(const Side& a, const Side& b) {
+  if (a.size != b.size) return false;
+  for (int i = 0; i < a.size; ++i) {
+    if (a.place(i) != b.place(i)) return false;
+  }
+  return true;
+}
+
+// Numbers inner alignments as they are met.
+class AlignmentNumbers {
+ public:
+  std::int32_t number(const std::string& alignment, Occurrences& found) {
+    const auto [entry, is_new] = numbers_.try_emplace(alignment, numbers_.size());
+    if (is_new) {
+      found.links.insert(found.links.end(), alignment.begin(), alignment.end());
+      found.link_offsets.push_back(found.links.size());
+    }
+    return entry->second;
   }
 
-  Orientation orientation(int monotone_source, int swap_source, int target) const {
-    const bool monotone = linked(monotone_source, target);
-    if (monotone == linked(swap_source, target)) return kDiscontinuous;
-    return monotone ? kMonotone : kSwap;
-  }
-
-  std::span<const SentenceLink> links_;
-  std::vector<Span> targets_of_, sources_of_;
-  std::vector<int> first_link_;
+ private:
+  std::unordered_map<std::string, std::int32_t> numbers_;
 };
 
 class Collector {
  public:
-  void add_sentence(const LinkedCorpus& corpus, std::size_t row, int max_length) {
-    const LinkGrid grid(corpus.links[row], corpus.source[row].size(), corpus.target[row].size());
-    std::string inner;
-    grid.for_each_pair(max_length, [&](Span source, Span target) {
-      inner.clear();
-      for (const SentenceLink link : grid.links_of(source)) {
-        inner.push_back(link.source - source.first);
-        inner.push_back(link.target - target.first);
-      }
-      found_.source_starts.push_back(corpus.source.offsets[row] + source.first);
-      found_.target_starts.push_back(corpus.target.offsets[row] + target.first);
-      found_.source_lengths.push_back(source.length());
-      found_.target_lengths.push_back(target.length());
-      found_.previous.push_back(grid.previous(source, target));
-      found_.next.push_back(grid.next(source, target));
-      found_.alignments.push_back(number(inner));
+  Collector(const LinkedCorpus& corpus, const RuleLimits& limits)
+      : corpus_(corpus), limits_(limits) {}
+
+  void add_sentence(std::size_t row) {
+    row_ = row;
+    const auto words = corpus_.source[row];
+    const LinkGrid grid(corpus_.links[row], words.size(), corpus_.target[row].size());
+    grid.for_each_pair(limits_.length, [&](PhrasePair pair) {
+      if (pair.source.length() > limits_.symbols) return;
+      add(grid, {pair}, 1);
+      if (limits_.gaps > 0) return;
+      found_.previous.push_back(grid.previous(pair));
+      found_.next.push_back(grid.next(pair));
     });
-  }
-
-  void add_shard(const Occurrences& shard) {
-    const auto append = [&](auto column) {
-      (found_.*column)
-          .insert((found_.*column).end(), (shard.*column).begin(), (shard.*column).end());
-    };
-    append(&Occurrences::source_starts);
-    append(&Occurrences::target_starts);
-    append(&Occurrences::source_lengths);
-    append(&Occurrences::target_lengths);
-    append(&Occurrences::previous);
-    append(&Occurrences::next);
-
-    const Ragged<std::uint8_t> alignments{shard.links, shard.link_offsets};
-    std::vector<std::int32_t> renumbered;
-    for (std::size_t i = 0; i < alignments.size(); ++i) {
-      renumbered.push_back(number({alignments[i].begin(), alignments[i].end()}));
+    if (limits_.gaps > 0) add_gapped(grid);
+    for (int i = 0; i < std::ssize(words); ++i) {
+      const bool may_vanish =
+          words[i] < std::ssize(limits_.may_vanish) && limits_.may_vanish[words[i]];
+      if (may_vanish && grid.links_of({i, i}).empty()) add(grid, {{{i, i}, {}}}, 1);
     }
-    for (const std::int32_t local : shard.alignments)
-      found_.alignments.push_back(renumbered[local]);
   }
 
   Occurrences finish() && { return std::move(found_); }
 
  private:
-  std::int32_t number(const std::string& alignment) {
-    const auto [entry, is_new] = numbers_.try_emplace(alignment, numbers_.size());
-    if (is_new) {
-      found_.links.insert(found_.links.end(), alignment.begin(), alignment.end());
-      found_.link_offsets.push_back(found_.links.size());
-    }
-    return entry->second;
+  // The cuts of a pair share a count of one. Those that differ only in how far a gap reaches
+  // outwards are one occurrence.
+  void add_gapped(const LinkGrid& grid) {
+    Cutter cutter(grid, limits_);
+    seen_.clear();
+    grid.for_each_pair(limits_.length, [&](PhrasePair pair) {
+      const auto cuts = cutter.cuts_of(pair);
+      for (const Cut& cut : cuts) {
+        const auto [source, target] = sides_of(cut);
+        const int fresh = static_cast<int>(found_.shares.size());
+        const int id =
+            seen_.find_or_add(hash_places(hash_places(0, source), target), fresh, [&](int known) {
+              return same_places(found_.source[known], source) &&
+                     same_places(found_.target[known], target);
+            });
+        if (id == fresh) add(grid, cut, 0);
+        found_.shares[id] += 1.0F / cuts.size();
+      }
+    });
   }
 
+  std::pair<Side, Side> sides_of(const Cut& cut) const {
+    return {cut.locate(&PhrasePair::source, corpus_.source.offsets[row_]),
+            cut.locate(&PhrasePair::target, corpus_.target.offsets[row_])};
+  }
+
+  void add(const LinkGrid& grid, const Cut& cut, float share) {
+    inner_.clear();
+    for (const SentenceLink link : grid.links_of(cut.whole.source)) {
+      const auto holds = [&](const PhrasePair& gap) {
+        return gap.source.first <= link.source && link.source <= gap.source.last;
+      };
+      if (std::ranges::any_of(cut.gaps, holds)) continue;
+      inner_.push_back(cut.index(&PhrasePair::source, link.source));
+      inner_.push_back(cut.index(&PhrasePair::target, link.target));
+    }
+    const auto [source, target] = sides_of(cut);
+    found_.source.push_back(source);
+    found_.target.push_back(target);
+    found_.shares.push_back(share);
+    found_.alignments.push_back(alignments_.number(inner_, found_));
+  }
+
+  const LinkedCorpus& corpus_;
+  const RuleLimits& limits_;
+  std::size_t row_ = 0;
   Occurrences found_;
-  std::unordered_map<std::string, std::int32_t> numbers_;
+  AlignmentNumbers alignments_;
+  HashIndex seen_;
+  std::string inner_;
 };
+
+Occurrences joined(std::span<Occurrences> shards) {
+  Occurrences all;
+  AlignmentNumbers numbers;
+  for (Occurrences& shard : shards) {
+    const Ragged<std::uint8_t> alignments{shard.links, shard.link_offsets};
+    std::vector<std::int32_t> renumbered;
+    for (std::size_t i = 0; i < alignments.size(); ++i) {
+      renumbered.push_back(numbers.number({alignments[i].begin(), alignments[i].end()}, all));
+    }
+    for (std::int32_t& alignment : shard.alignments) alignment = renumbered[alignment];
+  }
+  const auto join = [&](auto column) {
+    std::size_t size = 0;
+    for (const Occurrences& shard : shards) size += (shard.*column).size();
+    (all.*column).reserve(size);
+    for (Occurrences& shard : shards) {
+      const auto part = std::move(shard.*column);
+      (all.*column).insert((all.*column).end(), part.begin(), part.end());
+    }
+  };
+  join(&Occurrences::source);
+  join(&Occurrences::target);
+  join(&Occurrences::shares);
+  join(&Occurrences::alignments);
+  join(&Occurrences::previous);
+  join(&Occurrences::next);
+  return all;
+}
 
 }  // namespace
 
-Occurrences extract_phrases(const LinkedCorpus& corpus, int max_length, int threads) {
+Occurrences extract_rules(const LinkedCorpus& corpus, const RuleLimits& limits, int threads) {
   const std::size_t rows = corpus.links.size();
   std::vector<Occurrences> shards((rows + kShardSentences - 1) / kShardSentences);
   parallel_for(shards.size(), threads, [&](std::size_t shard) {
-    Collector collector;
+    Collector collector(corpus, limits);
     const std::size_t first = shard * kShardSentences;
     for (std::size_t row = first; row < std::min(first + kShardSentences, rows); ++row) {
-      collector.add_sentence(corpus, row, max_length);
+      collector.add_sentence(row);
     }
     shards[shard] = std::move(collector).finish();
   });
-  Collector all;
-  for (Occurrences& shard : shards) all.add_shard(std::exchange(shard, {}));
-  return std::move(all).finish();
+  return joined(shards);
 }
 
 }  // namespace jethro

@@ -2,7 +2,14 @@
 
 namespace jethro {
 
+RuleTable::Node RuleTable::find(std::span<const WordId> source) const {
+  Node node = kRoot;
+  for (std::size_t i = 0; i < source.size() && node != kMissing; ++i) node = child(node, source[i]);
+  return node;
+}
+
 RuleId RuleTable::find(Node node, std::span<const WordId> words) const {
+  if (node == kMissing) return kMissing;
   const auto precedes = [&](std::int32_t phrase, std::span<const WordId> sought) {
     const auto held = arrays_.targets[phrase];
     if (held.size() != sought.size()) return held.size() < sought.size();

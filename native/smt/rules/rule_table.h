@@ -6,13 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "common/ids.h"
+#include "smt/rules/side.h"
 
 namespace jethro {
 
 using RuleId = std::int32_t;
 
-// A link inside a rule, by positions in its two sides.
+// A link between two words of a rule, by their places among its symbols.
 struct RuleLink {
   std::uint8_t source, target;
 };
@@ -65,8 +65,10 @@ class RuleTable {
   }
 
   // Logs of monotone, swap and discontinuous: towards the previous phrase, then the next.
-  std::span<const float, 6> reordering_scores(RuleId rule) const {
-    return arrays_.reordering_scores.subspan(std::size_t{6} * rule).first<6>();
+  // A hierarchical table has none.
+  std::span<const float> reordering_scores(RuleId rule) const {
+    if (arrays_.reordering_scores.empty()) return {};
+    return arrays_.reordering_scores.subspan(std::size_t{6} * rule, 6);
   }
 
   // Sorted by source position, then target position.
@@ -74,12 +76,14 @@ class RuleTable {
     return arrays_.alignments[arrays_.rule_alignments[rule]];
   }
 
+  // These two return kMissing for what is not in the table.
+  Node find(std::span<const WordId> source) const;
+  RuleId find(Node node, std::span<const WordId> words) const;
+
   // For each rule of `other`, the rule here with the same two sides, or kMissing.
   std::vector<RuleId> locate(const RuleTable& other) const;
 
  private:
-  RuleId find(Node node, std::span<const WordId> words) const;
-
   Arrays arrays_;
 };
 

@@ -16,8 +16,9 @@ from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.smt.lm.model import LanguageModel
-from jethro.smt.rules.building import RuleSettings, build_table
+from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.settings import RuleSettings
 from jethro.smt.rules.table import RuleTable
 from jethro.smt.rules.word_translations import word_translations
 

@@ -15,7 +15,7 @@ from jethro.text.codec import Codec
 
 log = logging.getLogger(__name__)
 
-moses = Typer(no_args_is_help=True, help="Exchange phrase-based models with Moses.")
+moses = Typer(no_args_is_help=True, help="Exchange statistical models with Moses.")
 
 
 @moses.command("import")
@@ -37,10 +37,13 @@ def import_(
 def export(
     folder: ModelFolder,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for moses.ini and its tables.")],
+    system: Annotated[
+        str | None, Option(metavar="phrase|hiero", show_default="the first of them that it has")
+    ] = None,
 ) -> None:
-    """Write a model's phrase-based system so that Moses can run it."""
+    """Write a model's statistical system so that Moses can run it."""
     model = jethro.load(folder)
-    log.info("Wrote %s", model.export_moses(out))
+    log.info("Wrote %s", model.export_moses(out, system=system))
     if not model.manifest.tokenized:
         log.info(
             "Pass its input through `jethro moses tokenize`, and its output through detokenize."

@@ -8,7 +8,7 @@ from typer import Option
 
 import jethro
 from jethro.cli.options import Config, Corpora, Device, Source, Target, Threads, Tokenized
-from jethro.training.systems import DEFAULT_MINUTES, DEFAULT_SYSTEM, SYSTEMS
+from jethro.training.systems import CHOICES, DEFAULT_MINUTES, DEFAULT_SYSTEM
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ def train(
     out: Annotated[Path, Option(metavar="MODEL", help="The model folder to make or add to.")],
     system: Annotated[
         list[str] | None,
-        Option(help=f"One of {', '.join(SYSTEMS)}. Repeatable.", show_default=DEFAULT_SYSTEM),
+        Option(help=f"{CHOICES}. Repeatable.", show_default=DEFAULT_SYSTEM),
     ] = None,
     dev: Annotated[
         Path | None, Option(metavar="CORPUS", help="Pairs to tune on.", show_default="held out")
@@ -39,7 +39,7 @@ def train(
         bool, Option("--replace", help="Drop the folder's systems that were trained on other data.")
     ] = False,
     minutes: Annotated[float, Option(help="Time for the whole command.")] = DEFAULT_MINUTES,
-    preset: Annotated[str | None, Option(help="`paper`, for the paper's settings.")] = None,
+    preset: Annotated[str | None, Option(help="`paper`, for the papers' settings.")] = None,
     config: Config = None,
     seed: Annotated[int, Option(help="The seed of every random choice.")] = 1,
     threads: Threads = None,

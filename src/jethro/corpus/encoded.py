@@ -46,6 +46,11 @@ class Sentences(ArrayRecord):
     def lengths(self) -> Offsets:
         return np.diff(self.offsets)
 
+    @property
+    def rows(self) -> tuple[Ids, Offsets]:
+        """As native functions take them."""
+        return self.ids, self.offsets
+
     def select(self, rows: NDArray[np.integer]) -> Self:
         positions, offsets = gather_rows(self.offsets, rows)
         return type(self)(self.ids[positions], offsets)

@@ -1,5 +1,6 @@
 """Padded tensors of sentences, in batches of like length."""
 
+import logging
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,9 +11,16 @@ from torch import Tensor
 
 from jethro.arrays import Ids
 from jethro.corpus.encoded import ParallelCorpus, Sentences
+from jethro.errors import SettingsError
+from jethro.neural.settings import TrainerSettings
 from jethro.text.vocabulary import EOS
 
+log = logging.getLogger(__name__)
+
 Rows = NDArray[np.intp]
+
+# Words in a batch: a small corpus needs more updates an epoch than a full batch gives.
+_MIN_BATCH, _MAX_BATCH, _BATCHES_PER_EPOCH = 200, 1200, 150
 
 
 def pad(sentences: Sentences) -> Ids:
@@ -44,6 +52,37 @@ class Batch:
     @classmethod
     def of(cls, pairs: ParallelCorpus, device: torch.device) -> Self:
         return cls(pairs, Padded.of(pairs.source, device), Padded.of(pairs.target, device))
+
+
+@dataclass(frozen=True)
+class PairExamples:
+    """Sentence pairs, for a network that translates."""
+
+    corpus: ParallelCorpus
+    # The size of a batch: in sentences if those are given, and otherwise in target words.
+    words: int = _MAX_BATCH
+    sentences: int | None = None
+
+    @classmethod
+    def for_training(cls, corpus: ParallelCorpus, settings: TrainerSettings) -> Self:
+        limit = settings.max_length
+        rows = np.flatnonzero(np.maximum(corpus.source.lengths, corpus.target.lengths) <= limit)
+        if not len(rows):
+            raise SettingsError(f"Every pair is over {limit} words long. Raise trainer.max_length.")
+        if left_out := len(corpus) - len(rows):
+            log.info("  The network leaves out %d pairs of over %d words", left_out, limit)
+        corpus = corpus.select(rows)
+        return cls(corpus, batch_words(corpus.target), settings.batch_sentences)
+
+    def epoch(self, rng: np.random.Generator) -> list[Rows]:
+        return bucketed_batches(self.corpus, rng, words=self.words, sentences=self.sentences)
+
+    def batch(self, rows: Rows, device: torch.device) -> Batch:
+        return Batch.of(self.corpus.select(rows), device)
+
+
+def batch_words(text: Sentences) -> int:
+    return min(max(len(text.ids) // _BATCHES_PER_EPOCH, _MIN_BATCH), _MAX_BATCH)
 
 
 def split_by_size(rows: Rows, sizes: NDArray[np.integer], limit: int) -> list[Rows]:

@@ -1,8 +1,9 @@
 """What the trainer and the beam search ask of a network, and what advice asks of a backbone."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -17,6 +18,32 @@ class WordScores(NamedTuple):
     reference: Tensor
     # The mean over the vocabulary, which label smoothing needs.
     mean: Tensor
+    # Added to the batch's loss.
+    penalty: Tensor | float = 0.0
+
+
+B = TypeVar("B")
+B_co = TypeVar("B_co", covariant=True)
+
+
+class Examples(Protocol[B_co]):
+    """What a network learns from."""
+
+    def epoch(self, rng: np.random.Generator) -> list[Rows]:
+        """The examples of each batch, in random order."""
+
+    def batch(self, rows: Rows, device: torch.device) -> B_co: ...
+
+
+class Learner(nn.Module, ABC, Generic[B]):
+    """All that the trainer knows of a network."""
+
+    @abstractmethod
+    def score(self, batch: B) -> WordScores: ...
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
 
 class Written(NamedTuple):
@@ -38,9 +65,8 @@ class Decoding(Protocol):
         """Keep only `sentences`. The new row i is row `parents[i]` followed by `words[i]`."""
 
 
-class Network(nn.Module, ABC):
-    @abstractmethod
-    def score(self, batch: Batch) -> WordScores: ...
+class Network(Learner[Batch]):
+    """A network that translates."""
 
     @abstractmethod
     def begin(self, sources: Sentences, copy_ids: Sentences, *, keep_unknown: bool) -> Decoding:
@@ -48,10 +74,6 @@ class Network(nn.Module, ABC):
 
         `copy_ids` holds the target id that each source word has if it is copied through.
         """
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
 
 
 class Steps(NamedTuple):

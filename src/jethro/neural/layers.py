@@ -106,17 +106,23 @@ class Attention(nn.Module):
 def score_words(hidden: Tensor, weight: Tensor, bias: Tensor, words: Tensor) -> WordScores:
     """What training needs of `log_softmax(hidden @ weight.T + bias)`, without building it."""
     words = cap(words, len(weight))
-    reference, log_partition = _Softmax.apply(  # type: ignore[no-untyped-call]
-        hidden, weight, bias, words
-    )
+    reference, log_partition = softmax_at(hidden, weight, bias, words)
     mean_logit = (hidden * weight.mean(dim=0)).sum(dim=-1) + bias.mean()
     return WordScores(reference, mean_logit - log_partition)
 
 
-class _Softmax(torch.autograd.Function):
-    """The log probabilities of chosen words, and the log partition function.
+def softmax_at(
+    hidden: Tensor, weight: Tensor, bias: Tensor, words: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The log probabilities of chosen words, and the log partition function."""
+    found: tuple[Tensor, Tensor] = _Softmax.apply(  # type: ignore[no-untyped-call]
+        hidden, weight, bias, words
+    )
+    return found
 
-    Autograd would make several passes over [steps, vocabulary], the largest tensor in training.
+
+class _Softmax(torch.autograd.Function):
+    """Autograd would make several passes over [steps, vocabulary], the largest tensor in training.
     Both gradients are the probabilities, scaled by row, so two matrix products are enough.
     """
 

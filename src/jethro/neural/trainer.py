@@ -7,22 +7,20 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import count, islice
 from pathlib import Path
+from typing import Generic
 
 import numpy as np
 import torch
 
-from jethro.corpus.encoded import ParallelCorpus
 from jethro.errors import SettingsError
-from jethro.neural.batches import Batch, Rows, bucketed_batches
+from jethro.neural.batches import Rows
 from jethro.neural.checkpoint import Weights, load_checkpoint, save_checkpoint
-from jethro.neural.interface import Network
+from jethro.neural.interface import B, Examples, Learner
 from jethro.neural.schedule import Schedule
 from jethro.neural.settings import TrainerSettings
 
 log = logging.getLogger(__name__)
 
-# Target words in a batch: a small corpus needs more updates an epoch than a full batch gives.
-_MIN_BATCH, _MAX_BATCH, _BATCHES_PER_EPOCH = 200, 1200, 150
 # Dev is checked after each epoch, within these bounds.
 _MIN_UPDATES_PER_CHECK, _MIN_CHECKS, _MAX_SECONDS_PER_CHECK = 50, 15, 600
 # A large corpus has many checks an epoch, and their losses rise and fall by chance.
@@ -30,23 +28,21 @@ _MIN_STALL_EPOCHS = 2
 _SECONDS_PER_REPORT = 30
 
 
-class Trainer:
+class Trainer(Generic[B]):
     """Minimises the negative log-likelihood (Wang et al., Eq. 14) within a time limit."""
 
     def __init__(
         self,
-        network: Network,
-        train: ParallelCorpus,
-        dev: ParallelCorpus,
+        network: Learner[B],
+        train: Examples[B],
+        dev: Examples[B],
         settings: TrainerSettings,
         *,
         seconds: float,
         seed: int,
     ) -> None:
         self._network, self._dev, self._settings, self._seed = network, dev, settings, seed
-        self._train = _within_length(train, settings.max_length)
-        words = len(self._train.target.ids)
-        self._batch_words = min(max(words // _BATCHES_PER_EPOCH, _MIN_BATCH), _MAX_BATCH)
+        self._train = train
         self._epoch_updates = len(self._epoch(0))
         self._optimizer = _make_optimizer(network, settings)
         self._mixed_precision = settings.mixed_precision and _has_bfloat16(network.device)
@@ -76,20 +72,14 @@ class Trainer:
         return schedule
 
     def _epoch(self, number: int) -> list[Rows]:
-        return bucketed_batches(
-            self._train,
-            np.random.default_rng([self._seed, number]),
-            words=self._batch_words,
-            sentences=self._settings.batch_sentences,
-        )
+        return self._train.epoch(np.random.default_rng([self._seed, number]))
 
-    def _batches_from(self, update: int) -> Iterator[Batch]:
-        epochs = (rows for number in count() for rows in self._epoch(number))
-        for rows in islice(epochs, update, None):
-            yield Batch.of(self._train.select(rows), self._network.device)
+    def _batches_from(self, update: int) -> Iterator[Rows]:
+        return islice((rows for number in count() for rows in self._epoch(number)), update, None)
 
-    def _update(self, batch: Batch) -> None:
+    def _update(self, rows: Rows) -> None:
         settings, network = self._settings, self._network.train()
+        batch = self._train.batch(rows, network.device)
         # Dropout then depends on the update alone, so a resumed run goes on as it would have.
         torch.manual_seed(hash((self._seed, self._schedule.updates)))
         if settings.optimizer == "adam":
@@ -97,10 +87,10 @@ class Trainer:
         with torch.autocast(network.device.type, torch.bfloat16, enabled=self._mixed_precision):
             scores = network.score(batch)
         likelihood = torch.lerp(scores.reference, scores.mean, settings.label_smoothing).sum()
-        # Eq. 14 averages over sentences; batches that are sized in words average over words.
-        size = len(batch.pairs) if settings.batch_sentences else len(scores.reference)
+        # Eq. 14 averages over examples; batches that are sized in words average over words.
+        size = len(rows) if settings.batch_sentences else len(scores.reference)
         self._optimizer.zero_grad()
-        torch.autograd.backward(-likelihood / size)
+        torch.autograd.backward((scores.penalty - likelihood) / size)
         torch.nn.utils.clip_grad_norm_(network.parameters(), settings.max_gradient_norm)
         self._optimizer.step()
         self._schedule.updates += 1
@@ -141,26 +131,17 @@ class Trainer:
 
 
 @torch.inference_mode()
-def mean_loss(network: Network, corpus: ParallelCorpus) -> float:
+def mean_loss(network: Learner[B], examples: Examples[B]) -> float:
     """The negative log-likelihood per target word."""
     network.eval()
     scores = [
-        network.score(Batch.of(corpus.select(rows), network.device)).reference
-        for rows in bucketed_batches(corpus, np.random.default_rng(0), words=_MAX_BATCH)
+        network.score(examples.batch(rows, network.device)).reference
+        for rows in examples.epoch(np.random.default_rng(0))
     ]
     return -torch.cat(scores).mean().item()
 
 
-def _within_length(corpus: ParallelCorpus, limit: int) -> ParallelCorpus:
-    rows = np.flatnonzero(np.maximum(corpus.source.lengths, corpus.target.lengths) <= limit)
-    if not len(rows):
-        raise SettingsError(f"Every pair is over {limit} words long. Raise trainer.max_length.")
-    if left_out := len(corpus) - len(rows):
-        log.info("  The network leaves out %d pairs of over %d words", left_out, limit)
-    return corpus.select(rows)
-
-
-def _make_optimizer(network: Network, settings: TrainerSettings) -> torch.optim.Optimizer:
+def _make_optimizer(network: torch.nn.Module, settings: TrainerSettings) -> torch.optim.Optimizer:
     if settings.optimizer == "adadelta":
         return torch.optim.Adadelta(network.parameters(), rho=0.95, eps=1e-6)
     return torch.optim.Adam(network.parameters(), betas=(0.9, 0.98), fused=True)

@@ -109,6 +109,11 @@ class Codec:
             spans.append((end - len(text), end))
         return Rendered("".join(parts), spans)
 
+    def fragment(self, words: Sequence[str]) -> str:
+        """The text of some words that need not start a sentence."""
+        spaces = [False, *(self._is_spaced(left, right) for left, right in pairwise(words))]
+        return "".join(" " * space + self._text(w) for space, w in zip(spaces, words, strict=False))
+
     @property
     def _truecases(self) -> bool:
         # In Chinese, the words that have case are foreign names, and their case is their own.

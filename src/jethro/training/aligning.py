@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair
 from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC, learn_codecs
 from jethro.errors import ModelError
@@ -14,9 +15,9 @@ from jethro.smt.alignment.model import MAX_TOKENS
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.training import train_aligner
 from jethro.text.codec import Codec
-from jethro.text.vocabulary import FIRST_WORD
+from jethro.text.vocabulary import Vocabulary
 from jethro.training.manifest import Manifest
-from jethro.training.phrase_files import ALIGNER
+from jethro.training.smt_files import ALIGNER
 from jethro.training.store import StageStore
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def align_with_model(
     stages = next((s.stages for s in manifest.systems.values() if "alignment" in s.stages), None)
     if stages is None:
         raise ModelError(
-            f"{store.folder.parent} has no aligner. Only a model that trained `phrase` has one."
+            f"{store.folder.parent} has no aligner. Training phrase or hiero makes one."
         )
     corpus = store.open(stages["corpus"], SOURCE_CODEC, TARGET_CODEC)
     codecs = Codec.load(corpus / SOURCE_CODEC), Codec.load(corpus / TARGET_CODEC)
@@ -79,10 +80,19 @@ def _bitext(
         )
     for row in too_long:
         sources[row] = targets[row] = []
-    texts = Text.of(sources), Text.of(targets)
+    vocabularies = Vocabulary.by_frequency(sources), Vocabulary.by_frequency(targets)
+    corpus = ParallelCorpus(
+        Sentences.of(map(vocabularies[0].encode, sources)),
+        Sentences.of(map(vocabularies[1].encode, targets)),
+    )
+    return plain_bitext(corpus, vocabularies, codecs)
+
+
+def plain_bitext(
+    corpus: ParallelCorpus, vocabularies: tuple[Vocabulary, Vocabulary], codecs: tuple[Codec, Codec]
+) -> Bitext:
+    """The aligner reads words without their case and spacing marks."""
+    sides = zip((corpus.source, corpus.target), vocabularies, codecs, strict=True)
     return Bitext(
-        *(
-            Text.spelt(text.sentences, [codec.plain(word) for word in text.spellings[FIRST_WORD:]])
-            for text, codec in zip(texts, codecs, strict=True)
-        )
+        *(Text.spelt(text, [*map(codec.plain, words.words)]) for text, words, codec in sides)
     )

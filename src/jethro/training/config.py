@@ -10,16 +10,18 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from jethro.advice.settings import AdviceSettings
+from jethro.context.settings import ContextSettings, InstanceSettings, JointSettings
 from jethro.corpus.cleaning import CorpusSettings
 from jethro.corpus.lines import read_lines
 from jethro.errors import SettingsError
 from jethro.neural.settings import BeamSettings, NetworkSettings, TrainerSettings
 from jethro.settings import Section
 from jethro.smt.alignment.settings import AlignmentSettings
+from jethro.smt.decoder import ChartSettings, SearchSettings
 from jethro.smt.lm.estimation import LanguageModelSettings
-from jethro.smt.phrase_decoder import SearchSettings
-from jethro.smt.rules.building import RuleSettings
+from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.smt.tuning.tuner import TuningSettings
+from jethro.training.systems import Kind
 
 Tables = Mapping[str, Any]
 
@@ -31,13 +33,22 @@ class Config(Section):
     language_model: LanguageModelSettings = field(default_factory=LanguageModelSettings)
     rules: RuleSettings = field(default_factory=RuleSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    grammar: GrammarSettings = field(default_factory=GrammarSettings)
+    chart: ChartSettings = field(default_factory=ChartSettings)
     tuning: TuningSettings = field(default_factory=TuningSettings)
     network: NetworkSettings = field(default_factory=NetworkSettings)
     trainer: TrainerSettings = field(default_factory=TrainerSettings)
     beam: BeamSettings = field(default_factory=BeamSettings)
     advice: AdviceSettings = field(default_factory=AdviceSettings)
+    instances: InstanceSettings = field(default_factory=InstanceSettings)
+    context: ContextSettings = field(default_factory=ContextSettings)
+    nnjm: JointSettings = field(default_factory=JointSettings)
+
+    def extraction(self, kind: Kind) -> RuleSettings | GrammarSettings:
+        return self.grammar if kind == "hiero" else self.rules
 
 
+_PAPER_FEATURE = {"max_words": 30_000, "min_count": 1, "shortlist": 10_000, "dropout": 0.0}
 PRESETS: dict[str, Tables] = {
     # Wang et al., "Setup", and for what that leaves out, Bahdanau et al., appendices A and B.
     "paper": {
@@ -72,6 +83,17 @@ PRESETS: dict[str, Tables] = {
             "read_evidence": False,
             "replacement_attention": 0.0,
         },
+        # Wu et al., sections 2.2, 3.1 and 3.2, and for the sizes of NNJM, Devlin et al.
+        "grammar": {"heuristic": "grow-diag-final"},
+        "instances": {"forced_decoding": False},
+        "context": {
+            **_PAPER_FEATURE,
+            "embedding_size": 500,
+            "hidden_size": 500,
+            "read_distances": False,
+            "instances_per_word": 1000.0,
+        },
+        "nnjm": {**_PAPER_FEATURE, "embedding_size": 192, "hidden_size": 512},
     }
 }
 

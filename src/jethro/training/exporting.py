@@ -1,4 +1,4 @@
-"""Writing a model's phrase-based system as a folder that Moses runs."""
+"""Writing a model's statistical system as a folder that Moses runs."""
 
 import logging
 import re
@@ -11,19 +11,20 @@ from jethro.smt.formats.arpa import write_arpa
 from jethro.smt.formats.escaping import escape_for_moses
 from jethro.smt.lm.model import LanguageModel
 from jethro.smt.moses.features import REORDERING
+from jethro.smt.moses.glue import GLUE_GRAMMAR
 from jethro.smt.moses.system import MosesSystem, write_system
 from jethro.smt.moses.table_writing import write_tables
-from jethro.smt.phrase_decoder import SearchSettings
 from jethro.smt.rules.table import RuleTable
 from jethro.text.vocabulary import Vocabulary
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_files import TABLE, load_named_weights
+from jethro.training.smt_files import TABLE, load_named_weights, search_settings
 from jethro.training.store import StageStore
 
 log = logging.getLogger(__name__)
 
 _INI = "moses.ini"
-_PHRASES, _REORDERING, _ARPA = "phrase-table.gz", "reordering-table.gz", "lm.arpa.gz"
+_TABLES = {"phrase": "phrase-table.gz", "hiero": "rule-table.gz"}
+_REORDERING, _GLUE, _ARPA = "reordering-table.gz", "glue-grammar", "lm.arpa.gz"
 
 
 def export_system(store: StageStore, record: SystemRecord, folder: Path) -> Path:
@@ -37,24 +38,30 @@ def export_system(store: StageStore, record: SystemRecord, folder: Path) -> Path
     target_words = _spellings(stages["language_model"] / TARGET_VOCABULARY)
 
     folder.mkdir(parents=True, exist_ok=True)
+    is_hierarchical = record.kind == "hiero"
     with (
-        replacing_bytes(folder / _PHRASES) as phrases,
-        replacing_bytes(folder / _REORDERING) as reordering,
+        replacing_bytes(folder / _TABLES[record.kind]) as rules,
+        replacing_bytes(folder / (_GLUE if is_hierarchical else _REORDERING)) as second,
         replacing_bytes(folder / _ARPA) as arpa,
     ):
-        write_tables(table, (source_words, target_words), phrases, reordering)
+        write_tables(
+            table, (source_words, target_words), rules, None if is_hierarchical else second
+        )
+        if is_hierarchical:
+            second.write(GLUE_GRAMMAR.encode())
         write_arpa(language_model, target_words, arpa)
 
     home = _as_moses_can_name(folder)
     system = MosesSystem(
-        phrase_table=home / _PHRASES,
+        phrase_table=home / _TABLES[record.kind],
         table_scores=table.translation_scores.shape[1] + table.extra_scores.shape[1],
-        reordering_table=home / _REORDERING,
+        reordering_table=None if is_hierarchical else home / _REORDERING,
+        glue_grammar=home / _GLUE if is_hierarchical else None,
         orientations=list(range(len(REORDERING))),
         language_model=home / _ARPA,
         lm_order=language_model.order,
         weights=load_named_weights(stages["tuning"]),
-        search=SearchSettings(**record.search),
+        search=search_settings(record),
     )
     with replacing(folder / _INI) as file:
         file.write(write_system(system))

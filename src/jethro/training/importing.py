@@ -7,15 +7,16 @@ from pathlib import Path
 
 from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
 from jethro.errors import InputError
+from jethro.smt.decoder import MAX_SOURCE_WORDS
 from jethro.smt.formats.arpa import read_arpa
 from jethro.smt.moses.system import MosesSystem, read_system
 from jethro.smt.moses.table_reading import read_tables
-from jethro.smt.phrase_decoder import MAX_SOURCE_WORDS
 from jethro.text.codec import Codec
 from jethro.text.vocabulary import Vocabulary
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_files import TABLE, TUNING
+from jethro.training.smt_files import TABLE, TUNING
 from jethro.training.store import stage_name, write_json
+from jethro.training.systems import Kind
 from jethro.training.workspace import Purpose, check_destination, open_workspace
 
 log = logging.getLogger(__name__)
@@ -58,16 +59,15 @@ def import_system(
     with open_workspace(folder, purpose) as workspace:
         for role, build in builders.items():
             workspace.stage(stages[role], build)
-        record = SystemRecord("phrase", stages, asdict(system.search), MAX_SOURCE_WORDS)
-        workspace.publish("phrase", record)
-    log.info("Imported %s phrase pairs into %s", f"{len(table):,}", folder)
+        kind: Kind = "hiero" if system.glue_grammar else "phrase"
+        workspace.publish(kind, SystemRecord(kind, stages, asdict(system.search), MAX_SOURCE_WORDS))
+    log.info("Imported %s rules into %s", f"{len(table):,}", folder)
 
 
 def _digests(ini: Path, system: MosesSystem) -> list[str]:
     digests = []
-    for path in filter(
-        None, [ini, system.phrase_table, system.reordering_table, system.language_model]
-    ):
+    tables = system.phrase_table, system.reordering_table, system.glue_grammar
+    for path in filter(None, [ini, *tables, system.language_model]):
         with path.open("rb") as file:
             digests.append(hashlib.file_digest(file, "sha256").hexdigest())
     return digests

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from jethro.corpus.pairs import Pair
 from jethro.smt.alignment.links import Links
+from jethro.smt.stateless import Feature
 from jethro.training.config import Config
 from jethro.training.store import stage_name
 from jethro.training.systems import System
@@ -23,6 +24,8 @@ class Job:
     target: str
     tokenized: bool
     systems: list[System]
+    # The user's own, by name.
+    features: dict[str, Feature]
     config: Config
     replace: bool
     minutes: float

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from jethro.errors import ModelError
 from jethro.files import replacing
-from jethro.training.systems import Kind
+from jethro.training.systems import FEATURE_NETWORKS, Kind
 
 FILE_NAME = "manifest.json"
 FORMAT = "jethro-model"
@@ -41,6 +41,13 @@ class SystemRecord:
     max_words: int
     # On the dev pairs that no tuning saw. An imported system has none.
     dev_bleu: float | None = None
+    # What a statistical system adds to the one that its kind names.
+    features: list[str] = field(default_factory=list)
+
+    @property
+    def own_features(self) -> list[str]:
+        """Those that the user wrote, and has to supply."""
+        return [name for name in self.features if name not in FEATURE_NETWORKS]
 
     @property
     def is_imported(self) -> bool:
@@ -53,11 +60,6 @@ class Manifest:
     target: str
     tokenized: bool
     systems: dict[str, SystemRecord] = field(default_factory=dict)
-
-    @property
-    def best_system(self) -> str:
-        """The best on dev. A tie goes to the one that was trained first."""
-        return max(self.systems, key=lambda name: self.systems[name].dev_bleu or 0)
 
     @property
     def stages(self) -> list[str]:

@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from safetensors.torch import load_file, save
+from torch import nn
 
 from jethro.advice.advisor import Advisor
 from jethro.advice.network import AdvisedNetwork
 from jethro.advice.settings import AdviceSettings
+from jethro.context.network import ContextNetwork, ContextShape
+from jethro.context.settings import ContextSettings
 from jethro.neural.interface import Network
 from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import Shape
@@ -23,9 +26,7 @@ _ADVISOR = "advisor"
 
 
 def save_network(folder: Path, network: Network, shape: Shape) -> None:
-    write_json(folder / _SHAPE, shape)
-    # `save_file` would make a file that only its owner can read.
-    (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
+    _save(folder, network, shape)
     if isinstance(network, AdvisedNetwork):
         write_json(folder / _ADVICE, network.settings)
         network.advisor.save(folder / _ADVISOR)
@@ -46,6 +47,24 @@ def load_unadvised(folder: Path) -> UnadvisedNetwork:
     network = UnadvisedNetwork(RnnSearch(load_shape(folder)))
     network.load_state_dict(load_file(folder / _WEIGHTS))
     return network
+
+
+def save_context_network(folder: Path, network: ContextNetwork) -> None:
+    _save(folder, network, network.shape)
+
+
+def load_context_network(folder: Path) -> ContextNetwork:
+    shape = read_json(folder / _SHAPE)
+    shape["settings"] = ContextSettings(**shape["settings"])
+    network = ContextNetwork(ContextShape(**shape))
+    network.load_state_dict(load_file(folder / _WEIGHTS))
+    return network
+
+
+def _save(folder: Path, network: nn.Module, shape: Shape | ContextShape) -> None:
+    write_json(folder / _SHAPE, shape)
+    # `save_file` would make a file that only its owner can read.
+    (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
 
 
 def _load_advised(folder: Path, language_model: LanguageModel) -> AdvisedNetwork:

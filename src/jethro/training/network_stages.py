@@ -15,6 +15,7 @@ from jethro.advice.network import AdvisedNetwork
 from jethro.advice.recommender import advice_weights
 from jethro.advice.stop_words import find_stop_words, flag_words
 from jethro.arrays import Flags
+from jethro.neural.batches import PairExamples
 from jethro.neural.interface import Network
 from jethro.neural.length_tuning import tune_length_exponent, with_room_for
 from jethro.neural.rnnsearch import RnnSearch
@@ -23,8 +24,8 @@ from jethro.neural.sizing import fit_shape
 from jethro.neural.trainer import Trainer
 from jethro.neural.unadvised import UnadvisedNetwork
 from jethro.smt.alignment.links import Links
+from jethro.smt.decoder import MAX_SOURCE_WORDS
 from jethro.smt.lm.model import LanguageModel
-from jethro.smt.phrase_decoder import MAX_SOURCE_WORDS
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.table import RuleTable
 from jethro.text.languages import base_language
@@ -32,8 +33,8 @@ from jethro.training.data import Data
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
 from jethro.training.network_files import load_network, load_shape, load_unadvised, save_network
-from jethro.training.phrase_files import LEXICON, TABLE, load_weights
 from jethro.training.plan import TRAINING, NetworkPlan
+from jethro.training.smt_files import LEXICON, TABLE, load_weights
 from jethro.training.store import read_json, stage_name, write_json
 from jethro.training.systems import Kind
 from jethro.training.workspace import Workspace
@@ -56,7 +57,9 @@ class NetworkStages:
         self.workspace.stage(plan.stage, partial(self._build, plan))
         stages = {"corpus": self.data.stage, "network": plan.stage}
         if plan.system.advisor:
-            stages["language_model"] = self._stage(plan.system.advisor, "language_model").name
+            stages["language_model"] = self.workspace.stage_of(
+                plan.system.advisor, "language_model"
+            ).name
         stages["beam"] = (beam := self._beam(plan.system.kind, stages)).name
         return SystemRecord(plan.system.kind, stages, read_json(beam / _BEAM), self._max_words())
 
@@ -83,15 +86,15 @@ class NetworkStages:
         network, shape = self._untrained(plan)
         trainer = Trainer(
             network.to(job.device),
-            self.data.corpus.train,
-            self.data.tuning,
+            PairExamples.for_training(self.data.corpus.train, job.config.trainer),
+            PairExamples(self.data.tuning),
             job.config.trainer,
-            seconds=max(plan.seconds - (time.monotonic() - started), plan.seconds / 2),
+            seconds=plan.seconds_left(started),
             # Joint training should not start on the very batches that pre-training began with.
             seed=job.seed + bool(plan.system.pretrained),
         )
         schedule = trainer.run(self.workspace.scratch / f"{plan.stage}.checkpoint")
-        record = {"recipe": plan.recipe, "minutes": plan.minutes, "schedule": schedule}
+        record = plan.record(schedule)
         if isinstance(network, AdvisedNetwork):
             record["recall"] = self._recall(network)
         write_json(folder / TRAINING, record)
@@ -101,7 +104,7 @@ class NetworkStages:
         system, config = plan.system, self.job.config
         if system.pretrained and system.advisor:
             # Wang et al., "Model Training": only the classifier and the gate start at random.
-            pretrained = self._stage(system.pretrained, "network")
+            pretrained = self.workspace.stage_of(system.pretrained, "network")
             shape = load_shape(pretrained)
             advisor = self._advisor(system.advisor, shape.target_size)
             backbone = load_unadvised(pretrained).backbone
@@ -115,7 +118,7 @@ class NetworkStages:
         return UnadvisedNetwork(RnnSearch(shape)), shape
 
     def _advisor(self, system: str, vocabulary_size: int) -> Advisor:
-        config, stage = self.job.config, partial(self._stage, system)
+        config, stage = self.job.config, partial(self.workspace.stage_of, system)
         return AdvisorBuilder(
             corpus=self.data.corpus.train,
             links=Links.load(stage("alignment")),
@@ -162,6 +165,3 @@ class NetworkStages:
         lengths = self.data.corpus.train.source.lengths
         familiar = int(np.percentile(lengths, _FAMILIAR_LENGTH_PERCENTILE))
         return max(min(familiar, self.job.config.trainer.max_length), _MIN_FAMILIAR_LENGTH)
-
-    def _stage(self, system: str, role: str) -> Path:
-        return self.workspace.store.open(self.workspace.manifest.systems[system].stages[role])

@@ -10,9 +10,10 @@ from jethro.evaluation.scores import bleu
 from jethro.training.data import Data
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_stages import PhraseStages
-from jethro.training.plan import plan_networks
+from jethro.training.plan import NetworkPlan, plan_networks
+from jethro.training.smt_stages import SmtStages
 from jethro.training.store import StageStore
+from jethro.training.systems import FEATURE_NETWORKS
 from jethro.training.workspace import open_workspace
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 # Systems are compared on the text that a user would get, which a later package makes.
 Translate = Callable[[StageStore, SystemRecord, Sequence[str]], list[str]]
 
-_STATISTICAL = {"phrase": PhraseStages}
+_BORROWED = ("instances", *FEATURE_NETWORKS)
 
 
 def run(job: Job, folder: Path, translate: Translate) -> None:
@@ -36,17 +37,31 @@ def run(job: Job, folder: Path, translate: Translate) -> None:
             workspace.publish(name, replace(system, dev_bleu=score))
             log.info("%s is trained: dev BLEU %.2f%s", name, score, change)
 
-        # The statistical systems come first, so that the folder is usable early.
+        # The plain statistical systems come first, so that the folder is usable early.
+        statistical = SmtStages(job, data, workspace)
         for system in job.systems:
-            if not system.is_neural:
-                publish(system.name, _STATISTICAL[system.kind](job, data, workspace).train())
+            if not system.is_neural and not system.features:
+                publish(system.name, statistical.train(system.kind))
+        for plan in plan_networks(job, workspace):
+            publish(plan.system.name, _train_network(plan, statistical))
+        for system in job.systems:
+            if system.features and not system.effort:
+                lenders = [workspace.manifest.systems[name].stages for name in system.foundations]
+                borrowed = {
+                    role: each[role] for each in lenders for role in _BORROWED if role in each
+                }
+                publish(system.name, statistical.add_features(system, borrowed))
 
-        if any(system.is_neural for system in job.systems):
-            from jethro.training.network_stages import NetworkStages  # imports torch
 
-            networks = NetworkStages(job, data, workspace)
-            for plan in plan_networks(job, workspace):
-                publish(plan.system.name, networks.train(plan))
+def _train_network(plan: NetworkPlan, statistical: SmtStages) -> SystemRecord:
+    # These import torch.
+    from jethro.training.context_stages import ContextStages
+    from jethro.training.network_stages import NetworkStages
+
+    setting = statistical.job, statistical.data, statistical.workspace
+    if plan.system.is_neural:
+        return NetworkStages(*setting).train(plan)
+    return statistical.add_features(plan.system, ContextStages(*setting, plan).train())
 
 
 def _bleu(job: Job, outputs: list[str], pairs: list[Pair]) -> float:

@@ -115,6 +115,10 @@ class Workspace:
             self.store.add(name, folder, time.monotonic() - started)
         return self.store.open(name)
 
+    def stage_of(self, system: str, role: str) -> Path:
+        """The folder of one of a published system's stages."""
+        return self.store.open(self.manifest.systems[system].stages[role])
+
     def publish(self, name: str, system: SystemRecord) -> None:
         """Make a system usable now, unless that would retire a model which is still whole."""
         self.manifest = replace(self.manifest, systems=self.manifest.systems | {name: system})

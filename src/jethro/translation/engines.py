@@ -1,18 +1,22 @@
 """The search of each kind of system, behind one interface."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
-from jethro.smt.lm.model import LanguageModel
-from jethro.smt.phrase_decoder import PhraseDecoder, SearchSettings
-from jethro.smt.rules.table import RuleTable
+from jethro.smt.decoder import Decoder
+from jethro.smt.features import Weights
+from jethro.smt.stateless import Feature
+from jethro.training.decoders import load_decoder
 from jethro.training.manifest import SystemRecord
-from jethro.training.phrase_files import TABLE, load_named_weights
+from jethro.training.smt_files import load_named_weights
 from jethro.training.store import StageStore
+from jethro.training.systems import STATISTICAL
 
 
 @dataclass(frozen=True)
@@ -33,26 +37,33 @@ class Engine(Protocol):
         """At least one translation of each sentence, best first."""
 
 
-class PhraseEngine:
-    def __init__(self, store: StageStore, system: SystemRecord) -> None:
-        weights = load_named_weights(store.open(system.stages["tuning"]))
+class StatisticalEngine:
+    def __init__(self, decoder: Decoder, weights: Weights) -> None:
+        self.decoder = decoder
         self.feature_names, self._weights = tuple(weights), np.array([*weights.values()])
-        self._decoder = PhraseDecoder(
-            RuleTable.load(store.open(system.stages["rules"], TABLE) / TABLE),
-            LanguageModel.load(store.open(system.stages["language_model"])),
-            SearchSettings(**system.search),
-        )
 
     def search(
         self, sources: Sentences, copy_ids: Sentences, request: Request
     ) -> list[list[Hypothesis]]:
-        nbest = request.nbest or 1
-        return self._decoder.decode(sources, copy_ids, self._weights, nbest, request.threads)
+        def decode(rows: NDArray[np.intp], nbest: int) -> list[list[Hypothesis]]:
+            batch = sources.select(rows), copy_ids.select(rows)
+            lists = self.decoder.decode(*batch, self._weights, nbest, request.threads)
+            return [[each for each in found if each.words] or found for found in lists]
+
+        # Rules with no target can leave nothing of a short sentence. The next best then says more.
+        lists = decode(np.arange(len(sources)), request.nbest or 1)
+        silent = np.flatnonzero([not found[0].words for found in lists])
+        for row, found in zip(silent.tolist(), decode(silent, 2), strict=True):
+            lists[row] = found
+        return lists
 
 
-def load_engine(store: StageStore, system: SystemRecord, device: str) -> Engine:
-    if system.kind == "phrase":
-        return PhraseEngine(store, system)
+def load_engine(
+    store: StageStore, system: SystemRecord, features: Mapping[str, Feature], device: str
+) -> Engine:
+    if system.kind in STATISTICAL:
+        weights = load_named_weights(store.open(system.stages["tuning"]))
+        return StatisticalEngine(load_decoder(store, system, features, device), weights)
     from jethro.translation.neural_engine import NeuralEngine  # imports torch
 
     return NeuralEngine(store, system, device)

@@ -1,6 +1,7 @@
 """A trained model folder, opened for use."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,10 +9,14 @@ from typing import TYPE_CHECKING
 from jethro.corpus.lines import read_lines
 from jethro.errors import InputError, ModelError, SettingsError
 from jethro.hardware import check_device, thread_count
+from jethro.smt.stateless import Feature
 from jethro.training.manifest import Manifest
+from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
+from jethro.training.systems import CONTEXT_NETWORKS, STATISTICAL, canonical_name
+from jethro.translation.disambiguation import Disambiguation
 from jethro.translation.engines import Request
-from jethro.translation.results import Translation
+from jethro.translation.results import Span, Translation
 from jethro.translation.translator import Translator
 
 if TYPE_CHECKING:
@@ -34,7 +39,10 @@ def check_line(line: str, number: int) -> None:
 class Model:
     """The systems of one folder. Each is loaded when it is first used."""
 
-    def __init__(self, folder: AnyPath, *, device: str = "cpu") -> None:
+    def __init__(
+        self, folder: AnyPath, *, features: Iterable[Feature] = (), device: str = "cpu"
+    ) -> None:
+        self._features = by_name(features)
         self.folder = Path(folder)
         self.manifest = Manifest.read(self.folder)
         if not self.manifest.systems:
@@ -53,7 +61,13 @@ class Model:
 
     @property
     def default_system(self) -> str:
-        return self.manifest.best_system
+        """The best on dev of those that can run. A tie goes to the one that was trained first."""
+        return max(self._usable, key=lambda name: self.manifest.systems[name].dev_bleu or 0)
+
+    @property
+    def _usable(self) -> list[str]:
+        systems = self.manifest.systems.items()
+        return [name for name, each in systems if {*each.own_features} <= self._features.keys()]
 
     def translate(
         self,
@@ -89,7 +103,7 @@ class Model:
         from jethro.evaluation.scores import score_systems
 
         manifest = self.manifest
-        asked = [systems] if isinstance(systems, str) else systems or self.systems
+        asked = [systems] if isinstance(systems, str) else systems or self._usable
         names = list(dict.fromkeys(map(self._known, asked)))
         pairs = read_corpus(Path(corpus), manifest.source, manifest.target)
         translations = [[pair.target for pair in pairs]]
@@ -104,36 +118,63 @@ class Model:
             outputs, translations, language=manifest.target, tokenized=manifest.tokenized
         )
 
-    def export_moses(self, out: AnyPath) -> Path:
-        """Write `phrase` into a new folder for Moses, and return the path of its `moses.ini`."""
+    def disambiguate(
+        self, line: str, span: Span, *, system: str | None = None, limit: int = 10
+    ) -> Disambiguation:
+        """Rank the translations of `line[span[0]:span[1]]` in their context (Wu et al., Table 2).
+
+        It asks the system's ICDM, or else its SCDM. By default that is the first with an ICDM.
+        """
+        check_line(line, 1)
+        if limit < 1:
+            raise SettingsError(f"limit must be at least 1, not {limit}.")
+        names = [self._known(system)] if system else self._usable
+        for network, name in product(reversed(CONTEXT_NETWORKS), names):
+            if network in self.manifest.systems[name].features:
+                return self._translator(name).disambiguate(line, span, network, limit)
+        raise SettingsError(
+            f"{system or self.folder} has no ICDM or SCDM. Train a system such as hiero+icdm."
+        )
+
+    def export_moses(self, out: AnyPath, *, system: str | None = None) -> Path:
+        """Write `phrase` or `hiero` into a new folder, and return the path of its `moses.ini`."""
         from jethro.training.exporting import export_system
 
-        return export_system(self.store, self.manifest.systems[self._known("phrase")], Path(out))
+        name = self._known(system or next((s for s in STATISTICAL if s in self.systems), "phrase"))
+        if name not in STATISTICAL:
+            raise SettingsError(f"Moses cannot run {name}. Export phrase or hiero.")
+        return export_system(self.store, self.manifest.systems[name], Path(out))
 
     def _translate(
         self, lines: list[str], system: str | None, request: Request
     ) -> list[Translation]:
         for number, line in enumerate(lines, start=1):
             check_line(line, number)
-        name = self._known(system or self.default_system)
-        if name not in self._translators:
-            self._translators[name] = self._load(name)
-        return self._translators[name].translate(lines, request)
+        return self._translator(self._known(system or self.default_system)).translate(
+            lines, request
+        )
+
+    def _translator(self, system: str) -> Translator:
+        if system not in self._translators:
+            self._translators[system] = self._load(system)
+        return self._translators[system]
 
     def _load(self, system: str) -> Translator:
         try:
-            return Translator(self.store, self.manifest.systems[system], self._device)
+            return Translator(
+                self.store, self.manifest.systems[system], self._features, self._device
+            )
         except ModelError:
             if Manifest.read(self.store.folder.parent) == self.manifest:
                 raise
             raise ModelError(f"{self.folder} has been trained again. Load it again.") from None
 
     def _known(self, system: str) -> str:
-        if system not in self.manifest.systems:
+        if canonical_name(system) not in self.manifest.systems:
             raise SettingsError(
                 f"{self.folder} has no system {system!r}. It has: {', '.join(self.systems)}."
             )
-        return system
+        return canonical_name(system)
 
 
 def _read_reference(path: Path, expected: int) -> list[str]:

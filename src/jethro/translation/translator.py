@@ -1,13 +1,17 @@
 """Lines of raw text through one system."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
+from typing import TYPE_CHECKING, cast
 
+from jethro.arrays import Ids
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
+from jethro.smt.decoder import Additions
+from jethro.smt.stateless import Feature
 from jethro.text.codec import Codec
 from jethro.text.repair import Repairer
 from jethro.text.segmenting import segments
@@ -15,8 +19,12 @@ from jethro.text.tokens import Piece, Token
 from jethro.text.vocabulary import UNK, Vocabulary
 from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore
-from jethro.translation.engines import Request, load_engine
-from jethro.translation.results import Link, Translation, Word
+from jethro.translation.disambiguation import Disambiguation, find_phrase, rank_candidates
+from jethro.translation.engines import Request, StatisticalEngine, load_engine
+from jethro.translation.results import Link, Span, Translation, Word
+
+if TYPE_CHECKING:
+    from jethro.context.confidence import Confidence
 
 # Appears only where an evaluation asks to keep UNK.
 UNKNOWN_MARK = "<unk>"
@@ -25,7 +33,9 @@ Segment = list[Token]
 
 
 class Translator:
-    def __init__(self, store: StageStore, system: SystemRecord, device: str) -> None:
+    def __init__(
+        self, store: StageStore, system: SystemRecord, features: Mapping[str, Feature], device: str
+    ) -> None:
         corpus = store.open(system.stages["corpus"], SOURCE_CODEC, TARGET_CODEC, SOURCE_VOCABULARY)
         self._source_codec = Codec.load(corpus / SOURCE_CODEC)
         self._target_codec = Codec.load(corpus / TARGET_CODEC)
@@ -35,7 +45,7 @@ class Translator:
         self._target_vocabulary = Vocabulary.load(widest / TARGET_VOCABULARY)
         self._repairer = Repairer(self._source_codec, self._target_codec, self._source_vocabulary)
         self._max_words = system.max_words
-        self._engine = load_engine(store, system, device)
+        self._engine = load_engine(store, system, features, device)
 
     def translate(self, lines: Sequence[str], request: Request) -> list[Translation]:
         segmented = [segments(line, self._source_codec, self._max_words) for line in lines]
@@ -44,6 +54,23 @@ class Translator:
             self._assemble(line, parts, list(islice(found, len(parts))), request.nbest)
             for line, parts in zip(lines, segmented, strict=True)
         ]
+
+    def disambiguate(self, line: str, span: Span, network: str, limit: int) -> Disambiguation:
+        """`network` is one of this statistical system's features."""
+        decoder = cast(StatisticalEngine, self._engine).decoder
+        features = {each.name: each for each in cast(Additions, decoder.additions).stateless}
+        tokens, phrase = find_phrase(segments(line, self._source_codec, self._max_words), span)
+        source = Sentences.of([self._source_vocabulary.encode(token.word for token in tokens)])
+
+        def spell(words: Ids) -> str:
+            return self._target_codec.fragment([*map(self._target_vocabulary.word, words.tolist())])
+
+        confidence = cast("Confidence", features[network])
+        return Disambiguation(
+            [token.surface for token in tokens],
+            [(token.start, token.end) for token in tokens],
+            rank_candidates(confidence, decoder.table, source[0], phrase, limit, spell),
+        )
 
     def _search(self, sources: list[Segment], request: Request) -> list[list[Hypothesis]]:
         words = (self._source_vocabulary.encode(token.word for token in each) for each in sources)

@@ -13,14 +13,17 @@ from rule_reference import (
 
 from jethro.smt.alignment.links import Links
 from jethro.smt.rules.extraction import extract
+from jethro.smt.rules.settings import RuleSettings
 
 
 def extracted(pairs, max_length):
     corpus, links = encode(pairs)
-    found = extract(corpus, links, max_length, threads=2)
+    found = extract(corpus, links, RuleSettings(max_length), threads=2)
 
-    def phrase(words, spans, row):
-        return tuple(words.ids[spans.starts[row] :][: spans.lengths[row]].tolist())
+    sources, targets = (
+        found.source.symbols(corpus.source.ids),
+        found.target.symbols(corpus.target.ids),
+    )
 
     def inner(alignment):
         rows = found.links[found.link_offsets[alignment] : found.link_offsets[alignment + 1]]
@@ -28,8 +31,8 @@ def extracted(pairs, max_length):
 
     return [
         Occurrence(
-            phrase(corpus.source, found.source, row),
-            phrase(corpus.target, found.target, row),
+            tuple(sources[row].tolist()),
+            tuple(targets[row].tolist()),
             inner(alignment),
             found.previous[row],
             found.next[row],
@@ -66,4 +69,4 @@ def test_orientations_of_a_swapped_adjective():
 def test_refuses_the_links_of_another_corpus(rows):
     corpus, _ = encode([([3, 4], [3], [])])
     with pytest.raises(ValueError, match="link"):
-        extract(corpus, Links.of(rows), 7, threads=1)
+        extract(corpus, Links.of(rows), RuleSettings(), threads=1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from jethro.smt.formats.escaping import unescape
 from jethro.smt.formats.links import parse_links
 from jethro.smt.formats.reading import Lines, adding_to, read_blocks
 from jethro.smt.moses.features import REORDERING, TRANSLATION
+from jethro.smt.moses.gaps import GAP, HEAD, number_gaps
 from jethro.smt.moses.system import MosesSystem
-from jethro.smt.rules.extraction import Spans
+from jethro.smt.rules.sides import GAPS, Sides
 from jethro.smt.rules.table import MAX_PHRASE_WORDS, RuleTable
 from jethro.smt.rules.trie import number_phrases
 from jethro.text.vocabulary import Vocabulary
@@ -38,27 +40,31 @@ class _Pairs(NamedTuple):
 def read_tables(system: MosesSystem, source: Vocabulary, target: Vocabulary) -> RuleTable:
     """The words of the tables are added to the two vocabularies."""
     rules, links, counts = [], [], []
-    for block in _blocks(system.phrase_table):
+    is_hierarchical = system.glue_grammar is not None
+    for block in _blocks(system.phrase_table, is_hierarchical):
         rules.append(pairs := block.pairs(source, target, system.table_scores))
         links.append(block.links(pairs))
         counts.append(block.counts())
     if not rules:
         raise InputError(f"{system.phrase_table} holds no phrase pair.")
     reordering = []
-    for block in _blocks(system.reordering_table) if system.reordering_table else ():
+    for block in _blocks(system.reordering_table, False) if system.reordering_table else ():
         reordering.append(block.pairs(source, target, len(system.orientations)))
 
     # Numbered together, the pairs of one table can be found in the other.
     sources = Sentences.joined([each.source for each in rules + reordering])
     targets = Sentences.joined([each.target for each in rules + reordering])
-    numbered = number_phrases(sources.ids, _spans(sources), targets.ids, _spans(targets), threads=1)
+    numbered = number_phrases(
+        sources.ids, Sides.of_phrases(sources), targets.ids, Sides.of_phrases(targets), threads=1
+    )
     scores = np.concatenate([each.scores for each in rules])
     keys, reordering_keys = np.split(pair_keys(numbered.sources, numbered.targets), [len(scores)])
     order = np.argsort(keys, kind="stable")
     nodes, phrases = numbered.sources[order], numbered.targets[order]
 
     # A rule that the reordering table lacks costs nothing, as in Moses.
-    reordering_scores = np.zeros((len(order), len(REORDERING)), dtype=np.float32)
+    width = 0 if is_hierarchical else len(REORDERING)
+    reordering_scores = np.zeros((len(order), width), dtype=np.float32)
     if reordering:
         rows, found = _find(keys[order], reordering_keys)
         listed = np.concatenate([each.scores for each in reordering])
@@ -93,6 +99,7 @@ class _Block:
     tokens: Offsets
     rows: Offsets
     fields: Offsets
+    is_hierarchical: bool
 
     def field(self, index: int) -> tuple[Offsets, Offsets]:
         """Its tokens, and how many of them each line has."""
@@ -116,6 +123,8 @@ class _Block:
         links = parse_links(self.lines, *self.field(_LINKS))
         outside = links.outside(pairs.source.lengths, pairs.target.lengths)
         self.lines.refuse(outside, "a link points outside its phrases")
+        if self.is_hierarchical:
+            return number_gaps(self.lines, pairs.source, pairs.target, links)
         return links
 
     def counts(self) -> Ids:
@@ -128,17 +137,30 @@ class _Block:
 
     def _phrases(self, field: int, vocabulary: Vocabulary) -> Sentences:
         tokens, sizes = self.field(field)
+        if self.is_hierarchical:
+            tokens, sizes = self._without_heads(tokens, sizes), sizes - 1
         self.lines.refuse(sizes > MAX_PHRASE_WORDS, f"a phrase has over {MAX_PHRASE_WORDS} words")
         spellings, which = self.lines.distinct(tokens)
+        is_gap = np.array([self.is_hierarchical and word == GAP for word in spellings], dtype=bool)
         reserved = np.array([bool(_RESERVED.fullmatch(word)) for word in spellings], dtype=bool)
         self.lines.refuse_tokens(
-            tokens[reserved[which]], "has factors or is a non-terminal, which are not supported"
+            tokens[(reserved & ~is_gap)[which]],
+            "has factors or is a non-terminal that is not supported",
         )
-        ids = adding_to(vocabulary)([unescape(word) for word in spellings])
-        return Sentences(np.array(ids, dtype=np.int32)[which], offsets_of(sizes))
+        ids = np.full(len(spellings), GAPS[0], dtype=np.int32)
+        ids[~is_gap] = adding_to(vocabulary)([*map(unescape, compress(spellings, ~is_gap))])
+        return Sentences(ids[which], offsets_of(sizes))
+
+    def _without_heads(self, tokens: Offsets, sizes: Offsets) -> Offsets:
+        problem = f"both sides of a rule must end in {HEAD}"
+        self.lines.refuse(sizes == 0, problem)
+        lasts = np.cumsum(sizes) - 1
+        spellings, which = self.lines.distinct(tokens[lasts])
+        self.lines.refuse(np.array([word != HEAD for word in spellings])[which], problem)
+        return np.delete(tokens, lasts)
 
 
-def _blocks(path: Path) -> Iterator[_Block]:
+def _blocks(path: Path, is_hierarchical: bool) -> Iterator[_Block]:
     for block in read_blocks(path):
         if not len(lines := block[block.sizes > 0]):
             continue
@@ -149,11 +171,7 @@ def _blocks(path: Path) -> Iterator[_Block]:
         before = offsets_of(is_separator)
         fields = before[:-1] - before[offsets_of(lines.sizes)[:-1]][rows]
         kept = ~is_separator
-        yield _Block(lines, tokens[kept], rows[kept], fields[kept])
-
-
-def _spans(phrases: Sentences) -> Spans:
-    return Spans(phrases.offsets[:-1].astype(np.int32), phrases.lengths.astype(np.uint8))
+        yield _Block(lines, tokens[kept], rows[kept], fields[kept], is_hierarchical)
 
 
 def _find(sought: Offsets, keys: Offsets) -> tuple[Offsets, Offsets]:

@@ -1,74 +1,71 @@
-"""Finding every occurrence of a phrase pair in a linked corpus."""
+"""Finding every occurrence of a rule in a linked corpus."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import Ids, Offsets, ranges
+from jethro.arrays import Flags, Floats, Ids, Offsets
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
+from jethro.smt.rules.settings import GrammarSettings, RuleSettings
+from jethro.smt.rules.sides import Sides
 
-
-@dataclass(frozen=True, eq=False)
-class Spans:
-    """Stretches of a flat array of words."""
-
-    starts: Ids
-    lengths: NDArray[np.uint8]
-
-    def select(self, rows: NDArray[np.integer]) -> Self:
-        return type(self)(self.starts[rows], self.lengths[rows])
-
-    def gather(self, words: Ids) -> tuple[Ids, Offsets]:
-        """The words of each span, end to end, and where each span starts among them."""
-        positions, offsets = ranges(self.starts, self.lengths)
-        return words[positions], offsets
-
-    def sums(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The sum over each span of a value per word."""
-        running = np.concatenate([[0.0], np.cumsum(values)])
-        ends = self.starts + self.lengths
-        return np.asarray(running[ends] - running[self.starts], dtype=np.float64)
+NO_WORDS: Flags = np.zeros(0, dtype=bool)
 
 
 @dataclass(frozen=True, eq=False)
 class Occurrences:
-    """One row per occurrence of a phrase pair, in corpus order."""
+    """One row per occurrence of a rule, in corpus order."""
 
-    source: Spans
-    target: Spans
-    previous: NDArray[np.uint8]  # orientations: 0 monotone, 1 swap, 2 discontinuous
-    next: NDArray[np.uint8]
+    source: Sides
+    target: Sides
+    # Fractional counts: the rules with gaps that are cut from one phrase pair share a count of 1.
+    shares: Floats
     alignments: Ids  # a row of `links`; rows are distinct and numbered as they first occur
+    # 0 monotone, 1 swap, 2 discontinuous. A hierarchical table has none.
+    previous: NDArray[np.uint8]
+    next: NDArray[np.uint8]
     links: NDArray[np.uint8]  # [links, 2]
     link_offsets: Offsets
 
 
-def extract(corpus: ParallelCorpus, links: Links, max_length: int, threads: int) -> Occurrences:
-    """The pairs consistent with the links (Koehn, Och and Marcu 2003, section 3.1).
+def extract(
+    corpus: ParallelCorpus,
+    links: Links,
+    settings: RuleSettings | GrammarSettings,
+    threads: int,
+    may_vanish: Flags = NO_WORDS,
+) -> Occurrences:
+    """The phrase pairs consistent with the links (Koehn, Och and Marcu 2003, section 3.1).
 
-    Such a pair holds a link, and no link leaves it. Its ends may be unaligned words.
+    Such a pair holds a link, and no link leaves it. Its ends may be unlinked words. A grammar also
+    has what is left of a pair when smaller ones with linked ends become gaps, and an empty target
+    for each unlinked word that `may_vanish`, which is indexed by source id.
     """
     _check_bounds(corpus, links)
-    source, target, previous, following, alignments, inner, offsets = _native.extract_phrases(
-        corpus.source.ids,
-        corpus.source.offsets,
-        corpus.target.ids,
-        corpus.target.offsets,
-        links.pairs,
-        links.offsets,
-        max_length,
+    if isinstance(settings, GrammarSettings):
+        shape = settings.max_symbols, settings.max_gaps, settings.min_gap_length
+    else:
+        shape = settings.max_length, 0, 0
+    source, target, columns = _native.extract_rules(
+        corpus.source.rows,
+        corpus.target.rows,
+        (links.pairs, links.offsets),
+        settings.max_length,
+        *shape,
+        may_vanish,
         threads,
     )
+    shares, alignments, previous, following, inner, offsets = columns
     return Occurrences(
-        source=Spans(*source),
-        target=Spans(*target),
+        source=Sides.of_bytes(source),
+        target=Sides.of_bytes(target),
+        shares=shares,
+        alignments=alignments,
         previous=previous,
         next=following,
-        alignments=alignments,
         links=inner.reshape(-1, 2),
         link_offsets=offsets // 2,
     )

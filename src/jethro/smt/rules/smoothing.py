@@ -45,12 +45,15 @@ class PairCounts:
         once, twice = np.count_nonzero(self.counts == 1), np.count_nonzero(self.counts == 2)
         return float((once + 1) / (once + 2 * twice + 2))
 
-    def log_probabilities(self, pairs: NDArray[np.integer] | slice) -> tuple[Floats, Floats]:
+    def log_probabilities(
+        self, pairs: NDArray[np.integer] | slice, fractional: NDArray[np.number] | None = None
+    ) -> tuple[Floats, Floats]:
         """log p(f|e) and log p(e|f) of `pairs`, by Kneser-Ney smoothing.
 
         Foster, Kuhn and Johnson (2006), section 3.1, with n counting distinct pairs:
         p(f|e) = (c(f, e) - D + D n(*, e) n(f, *) / n(*, *)) / c(e).
-        The numerator is symmetric, so both directions share it.
+        The numerator is symmetric, so both directions share it. Given `fractional` counts, each
+        of them loses the same share as its whole count would.
         """
         seen = self.counts > 0
         sources, targets = self.sources[pairs], self.targets[pairs]
@@ -58,9 +61,14 @@ class PairCounts:
         target_types = np.bincount(self.targets[seen])[targets]
         backoff = source_types * target_types / np.count_nonzero(seen)
         smoothed = self.counts[pairs] - self.discount() * (1 - backoff)
+        del source_types, target_types, backoff
+        totals: list[NDArray[np.number]] = [self.target_counts, self.source_counts]
+        if fractional is not None:
+            smoothed *= fractional[pairs] / self.counts[pairs]
+            totals = [np.bincount(side, fractional) for side in (self.targets, self.sources)]
         return (
-            np.log(smoothed / self.target_counts[targets]).astype(np.float32),
-            np.log(smoothed / self.source_counts[sources]).astype(np.float32),
+            np.log(smoothed / totals[0][targets]).astype(np.float32),
+            np.log(smoothed / totals[1][sources]).astype(np.float32),
         )
 
 
@@ -71,7 +79,8 @@ def orientation_scores(
 
     As in Moses, `smoothing` is added to the count of every orientation.
     """
-    seen = np.bincount(rules * ORIENTATIONS + orientations, minlength=len(counts) * ORIENTATIONS)
+    cells = np.multiply(rules, ORIENTATIONS, dtype=np.int64) + orientations
+    seen = np.bincount(cells, minlength=len(counts) * ORIENTATIONS)
     shares = seen.reshape(-1, ORIENTATIONS).astype(np.float32)
     shares += smoothing
     shares /= counts.astype(np.float32)[:, None] + ORIENTATIONS * smoothing

@@ -8,22 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import ArrayRecord, Floats, Ids, Offsets
+from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, gather_rows
+from jethro.corpus.encoded import Sentences
+from jethro.smt.alignment.links import Links
 
 # Moses' own limit for a source phrase.
 MAX_PHRASE_WORDS = 20
+# The column of log p(e|f) among the translation scores.
+DIRECT = 2
 
 
 @dataclass(frozen=True, eq=False)
 class RuleTable(ArrayRecord):
     """A trie of source phrases, whose nodes hold rules.
 
-    Nodes and target phrases are both numbered shortest first, then by their words' ids. So the
-    root is node 0, and a node's children are a sorted range. Rules are sorted by node, then by
-    target phrase. Rules share their target phrases and their inner alignments.
+    Nodes and target phrases are both numbered shortest first, then by their symbols, which are
+    words and `sides.GAPS`. So the root is node 0, and a node's children are a sorted range. Rules
+    are sorted by node, then by target phrase. Rules share their target phrases and their inner
+    alignments. Counts are of occurrences, even where the scores come from fractional ones.
     """
 
-    node_words: Ids  # [nodes] the last word of the node's phrase
+    node_words: Ids  # [nodes] the last symbol of the node's phrase
     first_child: Ids  # [nodes + 1]
     first_rule: Ids  # [nodes + 1]
     source_counts: Ids  # [nodes] c(f)
@@ -32,14 +37,14 @@ class RuleTable(ArrayRecord):
     rule_alignments: Ids  # [rules] the inner alignment that the rule most often had
     counts: Ids  # [rules] c(f, e)
     translation_scores: Floats  # [rules, 4] logs of p(f|e), lex(f|e), p(e|f), lex(e|f)
-    extra_scores: Floats  # [rules, any number] logs, each a feature of its own
-    reordering_scores: Floats  # [rules, 6] logs: previous m, s, d, then next m, s, d
+    extra_scores: Floats  # [rules, any number] each a feature of its own
+    reordering_scores: Floats  # [rules, 6] logs: previous m, s, d, next m, s, d; or [rules, 0]
 
     target_words: Ids
     target_offsets: Offsets  # [target phrases + 1]
     target_counts: Ids  # [target phrases] c(e)
 
-    links: NDArray[np.uint8]  # [links, 2] source and target positions within a rule
+    links: NDArray[np.uint8]  # [links, 2] linked words, by their places among a rule's symbols
     link_offsets: Offsets  # [alignments + 1]
 
     def __len__(self) -> int:
@@ -70,6 +75,13 @@ class RuleTable(ArrayRecord):
         phrase = self.rule_targets[rule]
         return self.target_words[self.target_offsets[phrase] : self.target_offsets[phrase + 1]]
 
+    def targets(self, rules: NDArray[np.integer]) -> Sentences:
+        return Sentences(self.target_words, self.target_offsets).select(self.rule_targets[rules])
+
+    def alignments(self, rules: NDArray[np.integer]) -> Links:
+        positions, offsets = gather_rows(self.link_offsets, self.rule_alignments[rules])
+        return Links(self.links[positions].astype(np.int16), offsets)
+
     def alignment(self, rule: int) -> NDArray[np.uint8]:
         row = self.rule_alignments[rule]
         return self.links[self.link_offsets[row] : self.link_offsets[row + 1]]
@@ -78,6 +90,15 @@ class RuleTable(ArrayRecord):
         """The node of each rule."""
         nodes = np.arange(len(self.node_words), dtype=np.int32)
         return np.repeat(nodes, np.diff(self.first_rule))
+
+    def nodes_of(self, rules: NDArray[np.integer]) -> Ids:
+        return (np.searchsorted(self.first_rule, rules, side="right") - 1).astype(np.int32)
+
+    def first_node_longer_than(self, symbols: int) -> int:
+        node = 0
+        for _ in range(min(symbols, MAX_PHRASE_WORDS) + 1):
+            node = int(self.first_child[node])
+        return node
 
     def node_parents(self) -> Ids:
         """The root is its own parent."""

@@ -1,4 +1,4 @@
-"""Numbering phrases by sorting them into a trie, one level at a time."""
+"""Numbering the sides of rules by sorting them into a trie."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jethro import _native
 from jethro.arrays import Ids, offsets_of
 from jethro.corpus.encoded import Sentences
-from jethro.smt.rules.extraction import Spans
+from jethro.smt.rules.sides import Sides
 
 ROOT = 0
-_NO_WORD = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Trie:
-    """Nodes are numbered shortest phrase first, then by their words' ids."""
+    """Nodes are numbered shortest phrase first, then by their symbols."""
 
     words: Ids  # [nodes]
     first_child: Ids  # [nodes + 1]
@@ -36,46 +36,22 @@ class NumberedPairs(NamedTuple):
 
 
 def number_phrases(
-    source_words: Ids, sources: Spans, target_words: Ids, targets: Spans, threads: int
+    source_words: Ids, sources: Sides, target_words: Ids, targets: Sides, threads: int
 ) -> NumberedPairs:
-    with ThreadPoolExecutor(threads) as pool:  # NumPy sorts without the GIL
-        (trie, source_nodes), (_, target_nodes) = pool.map(
-            build_trie, (source_words, target_words), (sources, targets)
-        )
-    # Of the target's trie, only the nodes that are whole phrases are kept.
-    examples = np.full(target_nodes.max(initial=0) + 1, -1, dtype=np.int32)
-    examples[target_nodes] = np.arange(len(target_nodes), dtype=np.int32)
+    with ThreadPoolExecutor(threads) as pool:
+        numbered_targets = pool.submit(_number_distinct, target_words, targets)
+        words, first_child, nodes = pool.submit(
+            _native.build_trie, source_words, sources.data
+        ).result()
+        phrases, rows = numbered_targets.result()
+    return NumberedPairs(Trie(words, first_child), phrases, nodes, rows)
+
+
+def _number_distinct(words: Ids, sides: Sides) -> tuple[Sentences, Ids]:
+    """Of a trie, only the nodes that are whole phrases are kept."""
+    nodes = _native.build_trie(words, sides.data)[-1]
+    examples = np.full(nodes.max(initial=0) + 1, -1, dtype=np.int32)
+    examples[nodes] = np.arange(len(nodes), dtype=np.int32)
     is_phrase = examples >= 0
-    rows = (np.cumsum(is_phrase, dtype=np.int32) - 1)[target_nodes]
-    phrases = Sentences(*targets.select(examples[is_phrase]).gather(target_words))
-    return NumberedPairs(trie, phrases, source_nodes, rows)
-
-
-def build_trie(words: Ids, phrases: Spans) -> tuple[Trie, Ids]:
-    """The trie of these spans of `words`, and the node of each span.
-
-    Spans that start together share a path, so each level sorts starts, which are far fewer.
-    """
-    depths = np.zeros(len(words) + 1, dtype=np.uint8)  # an empty span may start at the end
-    np.maximum.at(depths, phrases.starts, phrases.lengths)
-    deepest = int(depths.max(initial=0))
-    width = int(words.max(initial=0)) + 1
-
-    # The node reached from each start, by depth.
-    paths = np.full((deepest + 1, len(depths)), ROOT, dtype=np.int32)
-    levels = []  # a node is known by parent * width + word
-    size = 1
-    for depth in range(deepest):
-        starts = np.flatnonzero(depths > depth)
-        steps = paths[depth, starts].astype(np.int64) * width + words[starts + depth]
-        level, ranks = np.unique(steps, return_inverse=True)
-        paths[depth + 1, starts] = size + ranks
-        levels.append(level)
-        size += len(level)
-
-    parents, last_words = np.divmod(np.concatenate([np.empty(0, np.int64), *levels]), width)
-    trie = Trie(
-        words=np.concatenate([[_NO_WORD], last_words]).astype(np.int32),
-        first_child=(1 + offsets_of(np.bincount(parents, minlength=size))).astype(np.int32),
-    )
-    return trie, paths[phrases.lengths, phrases.starts]
+    rows = (np.cumsum(is_phrase, dtype=np.int32) - 1)[nodes]
+    return sides.select(examples[is_phrase]).symbols(words), rows

@@ -27,6 +27,8 @@ Decode = Callable[[Weights, int], Candidates]
 class TuningSettings(Section):
     optimizer: Literal["mert", "mira"] = "mert"
     nbest: Positive = 100
+    # Tuning searches no wider than this. The weights hardly depend on it, and its time does.
+    pop_limit: Positive = 100
     # A round decodes the dev set once. The first uses the initial weights.
     max_rounds: Positive = 10
     # Tuning stops after `patience` rounds in a row that add no more than `min_gain` BLEU.
@@ -35,6 +37,8 @@ class TuningSettings(Section):
     # MERT's starting points, and the share of the dev set that each of them sees.
     restarts: Positive = 12
     sample: Share = 0.5
+    # Takes the place of the run's seed, to tune again without training the networks again.
+    seed: Annotated[int, Ge(0)] | None = None
 
 
 @dataclass(frozen=True, eq=False)

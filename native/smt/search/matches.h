@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "smt/rules/rule_table.h"
+
+namespace jethro {
+
+inline constexpr int kMaxSourceWords = 256;
+
+// Positions from `begin` up to, but not including, `end`.
+struct Span {
+  int begin = 0, end = 0;
+
+  int size() const { return end - begin; }
+};
+
+// A source phrase of the table, where its words lie in a sentence. A gap at either end is one word
+// long here, and can be stretched outwards.
+struct Match {
+  RuleTable::Node node;
+  Side side;
+
+  Span span() const { return {side.start, side.end()}; }
+};
+
+// Those that have rules, and span at most `max_span` words.
+std::vector<Match> find_matches(const RuleTable& table, std::span<const WordId> sentence,
+                                int max_span);
+
+// A value for every span of a sentence.
+template <typename T>
+class SpanTable {
+ public:
+  explicit SpanTable(int length) : width_(length + 1), cells_(width_ * width_) {}
+
+  T& operator[](Span span) { return cells_[span.begin * width_ + span.end]; }
+  const T& operator[](Span span) const { return cells_[span.begin * width_ + span.end]; }
+
+ private:
+  int width_;
+  std::vector<T> cells_;
+};
+
+// A match, stretched over one span.
+struct Application {
+  int match;
+  std::array<Span, kMaxGaps> gaps;
+};
+
+SpanTable<std::vector<Application>> find_applications(std::span<const Match> matches, int length,
+                                                      int max_span);
+
+}  // namespace jethro

@@ -1,0 +1,131 @@
+#include "smt/search/options.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "common/parallel.h"
+
+namespace jethro {
+namespace {
+
+bool is_better(const Option& a, const Option& b) {
+  return std::tie(b.estimate, a.rule) < std::tie(a.estimate, b.rule);
+}
+
+std::vector<Option> best_options(const RuleModel& model, RuleTable::Node phrase,
+                                 std::size_t limit) {
+  const RuleTable& table = model.table();
+  const auto [first, last] = table.rules(phrase);
+  std::vector<Option> all;
+  all.reserve(last - first);
+  for (RuleId rule = first; rule < last; ++rule) {
+    Option option;
+    option.rule = rule;
+    option.target = table.target(rule);
+    all.push_back(model.scored(option));
+  }
+  std::vector<Option> best(std::min(limit, all.size()));
+  std::ranges::partial_sort_copy(all, best, is_better);
+  for (Option& option : best) {
+    std::ranges::copy(table.reordering_scores(option.rule), option.reordering.begin());
+  }
+  return best;
+}
+
+}  // namespace
+
+Shortlists::Shortlists(const RuleModel& ranking, const Sentences& sources, std::size_t limit,
+                       int max_span, int threads)
+    : matches_(sources.size()) {
+  parallel_for(sources.size(), threads, [&](std::size_t i) {
+    matches_[i] = find_matches(ranking.table(), sources[i], max_span);
+  });
+  std::vector<RuleTable::Node> phrases;
+  for (const auto& matches : matches_) {
+    for (const Match& match : matches) {
+      if (lists_.try_emplace(match.node).second) phrases.push_back(match.node);
+    }
+  }
+  parallel_for(phrases.size(), threads, [&](std::size_t i) {
+    lists_.at(phrases[i]) = best_options(ranking, phrases[i], limit);
+  });
+}
+
+SentenceOptions::SentenceOptions(const RuleModel& model, const Shortlists& shortlists,
+                                 std::size_t sentence, std::span<const WordId> copy_ids,
+                                 const SentenceContext& context)
+    : model_(model), joint_(context.joint), length_(static_cast<int>(copy_ids.size())) {
+  for (const Match& match : shortlists.matches(sentence)) {
+    matches_.push_back(match);
+    options_.push_back(shortlists.of(match));
+  }
+  add_copies(copy_ids);
+  if (context.given_count > 0 || joint_) rescore(context);
+}
+
+void SentenceOptions::add_copies(std::span<const WordId> copy_ids) {
+  std::vector<bool> has_rule(length_);
+  for (const Match& match : matches_) {
+    if (match.side.size == 1) has_rule[match.side.start] = true;
+  }
+  copies_.resize(length_);
+  for (int i = 0; i < length_; ++i) {
+    if (has_rule[i]) continue;
+    copies_[i].target = copy_ids.subspan(i, 1);
+    copies_[i] = model_.scored(copies_[i]);
+    matches_.push_back({RuleTable::kMissing, {.start = i, .size = 1}});
+    options_.emplace_back(&copies_[i], 1);
+  }
+}
+
+// The shortlists were ranked by other weights, and without regard to the sentence.
+void SentenceOptions::rescore(SentenceContext context) {
+  rescored_.resize(matches_.size());
+  for (std::size_t match = 0; match < matches_.size(); ++match) {
+    rescored_[match].reserve(options_[match].size());
+    for (Option option : options_[match]) {
+      if (option.rule != Option::kCopy) {
+        option.given = context.given.first(context.given_count);
+        context.given = context.given.subspan(context.given_count);
+      }
+      Option& scored = rescored_[match].emplace_back(model_.scored(option));
+      if (joint_) scored.estimate += joint_estimate(option, matches_[match].side);
+    }
+    std::ranges::sort(rescored_[match], is_better);
+    options_[match] = rescored_[match];
+  }
+}
+
+double SentenceOptions::joint_estimate(const Option& option, const Side& source) const {
+  double total = 0;
+  History history;
+  for (int i = 0; i < std::ssize(option.target); ++i) {
+    if (is_gap(option.target[i])) {
+      history = {};
+      continue;
+    }
+    const WordId word = joint_->known(option.target[i]);
+    total += joint_->score(history, word, affiliated(option, source, i));
+    history.push(word);
+  }
+  return model_.weights()[model_.joint_model()] * total;
+}
+
+void SentenceOptions::write(const Option& option, const Side& source, int written,
+                            Forest& forest) const {
+  if (option.rule == Option::kCopy) {
+    forest.add_symbol({.word = option.target[0], .copy_of = source.start});
+    forest.add_link({source.start, written});
+    return;
+  }
+  for (const WordId symbol : option.target) {
+    forest.add_symbol(is_gap(symbol) ? Forest::Symbol{.tail = gap_of(symbol)}
+                                     : Forest::Symbol{.word = symbol});
+  }
+  if (option.rule == Option::kGlue) return;
+  for (const RuleLink link : model_.table().links(option.rule)) {
+    forest.add_link({source.position(link.source), written + link.target});
+  }
+}
+
+}  // namespace jethro

@@ -1,0 +1,1 @@
+"""Networks that advise statistical translation: NNJM, SCDM and ICDM (Wu et al. 2017)."""

@@ -1,0 +1,80 @@
+"""The training instances of SCDM and ICDM: where familiar rules are used in a corpus."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jethro import _native
+from jethro.arrays import ArrayRecord, Flags, Ids
+from jethro.corpus.encoded import ParallelCorpus
+from jethro.smt.alignment.links import Links
+from jethro.smt.decoder import ChartSettings
+from jethro.smt.rules.extraction import extract
+from jethro.smt.rules.settings import GrammarSettings, RuleSettings
+from jethro.smt.rules.sides import SIDE, Sides
+from jethro.smt.rules.table import RuleTable
+
+_SENTENCES_AT_ONCE = 10_000
+# In forced decoding a rule scores the mean of its four logs, and a skipped word this much.
+_SKIP_SCORE = -8.0
+
+
+@dataclass(frozen=True, eq=False)
+class Instances(ArrayRecord):
+    """In the order of their sentences."""
+
+    sources: NDArray[np.void]  # the records of `Sides`, in the corpus' flat array
+    rules: Ids
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    @classmethod
+    def linked(
+        cls,
+        corpus: ParallelCorpus,
+        links: Links,
+        table: RuleTable,
+        familiar: Flags,
+        settings: RuleSettings | GrammarSettings,
+        may_vanish: Flags,
+        threads: int,
+    ) -> Self:
+        """Every occurrence that agrees with the links (Wu et al., section 2.2)."""
+        sources, rules = [], []
+        for start in range(0, len(corpus), _SENTENCES_AT_ONCE):
+            rows = np.arange(start, min(start + _SENTENCES_AT_ONCE, len(corpus)))
+            part = corpus.select(rows)
+            found = extract(part, links.select(rows), settings, threads, may_vanish)
+            ids = table.native.find_rules(
+                found.source.symbols(part.source.ids).rows,
+                found.target.symbols(part.target.ids).rows,
+            )
+            kept = np.flatnonzero(ids >= 0)
+            kept = kept[familiar[ids[kept]]]
+            sources.append(found.source.select(kept).moved(corpus.source.offsets[start]).records)
+            rules.append(ids[kept])
+        return cls(np.concatenate(sources, dtype=SIDE), np.concatenate(rules))
+
+    @classmethod
+    def forced(
+        cls, corpus: ParallelCorpus, table: RuleTable, familiar: Flags, threads: int
+    ) -> Self:
+        """The rules of the best derivation of each reference (Wu et al., section 4).
+
+        Only familiar rules take part, so a pair cannot be derived by rules that it alone gave.
+        """
+        rules = np.flatnonzero(familiar).astype(np.int32)
+        sides, used = _native.force_decode(
+            table.native,
+            rules,
+            table.translation_scores[rules].mean(axis=1),
+            corpus.source.rows,
+            corpus.target.rows,
+            ChartSettings.max_span,
+            _SKIP_SCORE,
+            threads,
+        )
+        return cls(Sides.of_bytes(sides).records, used)

@@ -1,0 +1,35 @@
+"""The files of a statistical system's stages."""
+
+from pathlib import Path
+
+import numpy as np
+
+from jethro.smt.decoder import ChartSettings, SearchSettings, Vector
+from jethro.smt.features import Weights
+from jethro.training.manifest import SystemRecord
+from jethro.training.store import read_json
+
+# In the stage "alignment", beside the links.
+ALIGNER = "aligner"
+# In the stage "rules".
+TABLE = "table"
+LEXICON = "lexicon"
+# In the stage "tuning".
+TUNING = "tuning.json"
+# In the stage "instances": a flag for each rule, and the training and dev sets.
+FAMILIAR = "familiar.npy"
+TRAIN, DEV = "train", "dev"
+
+
+def load_named_weights(tuning_stage: Path) -> Weights:
+    """In the decoder's order."""
+    weights: Weights = read_json(tuning_stage / TUNING)["weights"]
+    return weights
+
+
+def load_weights(tuning_stage: Path) -> Vector:
+    return np.array([*load_named_weights(tuning_stage).values()])
+
+
+def search_settings(system: SystemRecord) -> SearchSettings | ChartSettings:
+    return (ChartSettings if system.kind == "hiero" else SearchSettings)(**system.search)
