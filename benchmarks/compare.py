@@ -12,6 +12,7 @@ from pathlib import Path
 
 import alignment
 import decoding
+import extraction
 import language_model
 import pipeline
 from measuring import save
@@ -25,6 +26,7 @@ COMPARISONS = {
     "lm-queries": language_model.queries,
     "search": decoding.search,
     "pipeline": pipeline.training,
+    "grammar": extraction.grammars,
 }
 
 
@@ -35,7 +37,7 @@ def main() -> None:
     parser.add_argument("--moses", type=_absolute, help="a built mosesdecoder folder")
     parser.add_argument("--fast-align", type=_absolute, help="the fast_align program")
     options = parser.parse_args()
-    if options.moses and "pipeline" in options.comparisons and not has("eflomal"):
+    if options.moses and {"pipeline", "grammar"} & {*options.comparisons} and not has("eflomal"):
         parser.error("Moses' pipeline aligns with eflomal. Install it with `make peers`.")
     for name in options.comparisons:
         with tempfile.TemporaryDirectory() as work:

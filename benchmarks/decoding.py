@@ -1,4 +1,4 @@
-"""The search on Moses' own model: its scores against Moses', and its speed against Moses2."""
+"""The search on Moses' own models: its scores against Moses', and its speed against Moses2."""
 
 import time
 from collections.abc import Iterator
@@ -11,12 +11,16 @@ from peers import Row, Setup, speed
 import jethro
 from jethro.corpus.lines import read_lines
 
-_REPEATS = 3
+_REPEATS = 5
 _TOLERANCE = 0.001
 
 
 def search(setup: Setup) -> Iterator[Row]:
-    folder = setup.data / "reference/phrase"
+    return (_search(setup, system) for system in ("phrase", "hiero"))
+
+
+def _search(setup: Setup, system: str) -> Row:
+    folder = setup.data / "reference" / system
     model = jethro.import_moses(
         folder / "moses.ini", source="de", target="en", out=setup.work / "reference", replace=True
     )
@@ -34,14 +38,17 @@ def search(setup: Setup) -> Iterator[Row]:
         model.translate(lines, threads=threads)
         return time.process_time() - cpu, time.perf_counter() - clock
 
-    cpu_seconds, seconds = map(median, zip(*(timed(1) for _ in range(_REPEATS)), strict=True))
+    # In turns, so that a slow spell of the machine falls on both alike.
+    turns = [(*timed(1), timed(2)[1]) for _ in range(_REPEATS)]
+    cpu_seconds, on_one, on_two = map(median, zip(*turns, strict=True))
     theirs = _moses2(setup.moses, folder) if setup.moses else None
-    yield {
+    return {
+        "model": system,
         "same text, other score": disagreements,
         "higher score": sum(gain > _TOLERANCE for gain in gains),
         "lower score": sum(gain < -_TOLERANCE for gain in gains),
-        **speed("Moses2 seconds", "reference", theirs, cpu_seconds),
-        "speed-up on two threads": round(seconds / median(timed(2)[1] for _ in range(_REPEATS)), 2),
+        **speed("Moses2 seconds", system, theirs, cpu_seconds),
+        "speed-up on two threads": round(on_one / on_two, 2),
     }
 
 

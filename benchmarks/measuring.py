@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack
 from importlib.metadata import distributions
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import torch
@@ -28,23 +29,25 @@ _PACKAGES = {"jethro", "numpy", "torch", "sacrebleu", "eflomal", "kenlm"}
 class Usage(NamedTuple):
     cpu_seconds: float
     seconds: float
+    gigabytes: float
 
 
 def run(*command: object, stdin: Path | None = None, stdout: Path | None = None) -> Usage:
     """CPU time includes that of the command's own children."""
     with ExitStack() as files:
-        before, started = os.times(), time.perf_counter()
-        done = subprocess.run(
+        errors, started = files.enter_context(TemporaryFile()), time.perf_counter()
+        process = subprocess.Popen(
             [str(part) for part in command],
             stdin=files.enter_context(stdin.open("rb")) if stdin else subprocess.DEVNULL,
             stdout=files.enter_context(stdout.open("wb")) if stdout else subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            stderr=errors,
         )
-        seconds, after = time.perf_counter() - started, os.times()
-    if done.returncode:
-        sys.exit(f"{command[0]} failed:\n{done.stderr[-3000:].decode(errors='replace')}")
-    user = after.children_user - before.children_user
-    return Usage(user + after.children_system - before.children_system, seconds)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"{command[0]} failed:\n{errors.read()[-3000:].decode(errors='replace')}")
+    seconds = time.perf_counter() - started
+    return Usage(used.ru_utime + used.ru_stime, seconds, used.ru_maxrss * 1024 / 1e9)
 
 
 def unpacked(data: Path, corpus: str, language: str, work: Path) -> Path:

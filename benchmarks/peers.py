@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from measuring import SCRIPTS, run
+from measuring import CORPORA, JETHRO, SCRIPTS, run
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.smt.alignment.bitext import UNLINKED, Choices
@@ -22,10 +22,11 @@ STATED = {
     "fast_align seconds": {"multi30k": 12, "tvsub": 31, "pydocs": 24},
     "lmplz seconds": {"multi30k": 1.6, "tvsub": 3.0, "pydocs": 1.5},
     "lmplz perplexity": {"multi30k": 35.757, "tvsub": 57.880, "pydocs": 43.212},
-    "Moses2 seconds": {"reference": 6.0},
+    "Moses2 seconds": {"phrase": 6.0, "hiero": 6.1},
     "Moses BLEU": {"multi30k": 40.84, "tvsub": 15.71, "pydocs": 62.77},
     "Moses pipeline seconds": {"multi30k": 517, "tvsub": 685, "pydocs": 626},
     "Moses extraction seconds": {"multi30k": 61, "tvsub": 216, "pydocs": 84},
+    "Moses Hiero extraction seconds": {"multi30k": 99, "tvsub": 333, "pydocs": "not run"},
 }
 
 Row = dict[str, object]
@@ -59,6 +60,12 @@ def speed(name: str, case: str, theirs: float | None, ours: float) -> Row:
     """Only times from one run make a ratio."""
     row = {"seconds": round(ours, 2), **peer(name, case, theirs and round(theirs, 2))}
     return row if theirs is None else row | {"times as fast": round(theirs / ours, 1)}
+
+
+def train_command(setup: Setup, corpus: str, folder: Path) -> list[object]:
+    data = setup.data / corpus
+    command = JETHRO, "train", data / "train.tok", "--dev", data / "dev.tok", "--out", folder
+    return [*command, "--from", CORPORA[corpus], "--to", "en", "--tokenized"]
 
 
 def has(package: str) -> bool:

@@ -1,21 +1,16 @@
 """`jethro train --system phrase` against Moses' pipeline: BLEU, CPU time and the time to start."""
 
 import shutil
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, median
 
+from extraction import extraction
 from measuring import CORPORA, JETHRO, run
 from moses_pipeline import train_moses
-from peers import Row, Setup, peer, speed
+from peers import Row, Setup, peer, speed, train_command
 
 import jethro
-from jethro.corpus.preparing import PreparedCorpus
-from jethro.smt.alignment.links import Links
-from jethro.smt.rules.building import build_table
-from jethro.smt.rules.lexicon import Lexicon
-from jethro.smt.rules.settings import RuleSettings
 
 _SEEDS = (1, 2, 3)
 _STARTS = 5
@@ -25,17 +20,16 @@ def training(setup: Setup) -> Iterator[Row]:
     for corpus, source in CORPORA.items():
         data, folder = setup.data / corpus, setup.work / f"{corpus}-phrase"
         shutil.rmtree(folder, ignore_errors=True)
-        command = JETHRO, "train", data / "train.tok", "--dev", data / "dev.tok", "--out", folder
-        options = "--from", source, "--to", "en", "--tokenized", "--system", "phrase"
+        command = *train_command(setup, corpus, folder), "--system", "phrase"
         times, scores = [], []
         for seed in _SEEDS:  # Only the first run builds every stage.
             threads = () if times else ("--threads", 1)
-            times.append(run(*command, *options, "--seed", seed, *threads).cpu_seconds)
+            times.append(run(*command, "--seed", seed, *threads).cpu_seconds)
             scores.append(jethro.load(folder).evaluate(data / "test.tok").systems["phrase"].bleu)
         moses = train_moses(setup, corpus) if setup.moses else None
-        extraction = _extraction(jethro.load(folder), setup.work / "table")
+        seconds, _ = extraction(folder, "phrase", setup.work / "table")
         extraction_row = speed(
-            "Moses extraction seconds", corpus, moses and moses.extraction, extraction
+            "Moses extraction seconds", corpus, moses and moses.extraction, seconds
         )
         yield {
             "corpus": corpus,
@@ -50,18 +44,6 @@ def training(setup: Setup) -> Iterator[Row]:
             },
             "seconds to translate one line": _start(folder, data / f"test.tok.{source}"),
         }
-
-
-def _extraction(model: jethro.Model, out: Path) -> float:
-    """From the linked corpus to a saved table."""
-    stages = model.manifest.systems["phrase"].stages
-    corpus = PreparedCorpus.load(model.store.open(stages["corpus"]))
-    links = Links.load(model.store.open(stages["alignment"]))
-    started = time.process_time()
-    sizes = len(corpus.source_vocabulary), len(corpus.target_vocabulary)
-    lexicon = Lexicon.count(corpus.train, links, *sizes)
-    build_table(corpus.train, links, lexicon, RuleSettings(), threads=1).save(out)
-    return time.process_time() - started
 
 
 def _start(folder: Path, text: Path) -> float:

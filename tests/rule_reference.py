@@ -12,6 +12,7 @@ from jethro.smt.alignment.links import Links
 from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import RuleSettings
+from jethro.smt.rules.sides import GAPS
 
 VOCABULARY = 40
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
@@ -110,6 +111,8 @@ class Reference:
     def lexical_score(self, rule, links, given):
         score = 0
         for position, word in enumerate(rule[1 - given]):
+            if word in GAPS:
+                continue
             pairs = [(rule[0][i], rule[1][j]) for i, j in links if (i, j)[1 - given] == position]
             null = (word, None) if given else (None, word)
             score += log(mean(self.word_probability(pair, given) for pair in pairs or [null]))

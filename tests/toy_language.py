@@ -17,7 +17,15 @@ QUICK = {
     "nnjm": {"embedding_size": 8, "hidden_size": 16},
 }
 # One of each kind, and each feature.
-SYSTEMS = ["phrase", "hiero", "phrase+scdm", "hiero+nnjm+icdm", "groundhog", "rnnsearch", "rnnsearch+advice"]
+SYSTEMS = [
+    "phrase",
+    "hiero",
+    "phrase+scdm",
+    "hiero+nnjm+icdm",
+    "groundhog",
+    "rnnsearch",
+    "rnnsearch+advice",
+]
 
 
 def quick(**tables):

@@ -3,6 +3,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from search_reference import affiliation, arbitrary_value, joint_score, random_additions
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import InputError, SettingsError
@@ -141,6 +142,32 @@ def test_without_pruning_the_list_equals_exhaustive_search(seed):
         assert h.score == pytest.approx(best[text])
         assert h.score == pytest.approx(weights @ h.features, abs=1e-9)
         assert (h.links, h.copies, pytest.approx(list(h.features))) in by_text[text]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_added_features_are_searched_exactly_too(seed):
+    rng = np.random.default_rng(seed)
+    table, language_model = random_model(rng)
+    additions, source = random_additions(rng, INITIAL_WEIGHTS), random_sentence(rng, 4)
+    weights, copy_ids, best = np.append(random_weights(rng), rng.normal(0, 1, 2)), [5] * 4, {}
+    for derivation in all_derivations(table, source, 3):
+        words, _, _, features = spell_out(derivation, table, language_model, copy_ids)
+        affiliated, given = [], 0
+        for begin, end, rule in derivation:
+            if rule is None:
+                affiliated.append(begin)
+                continue
+            target, links = table.target(rule), table.alignment(rule).tolist()
+            affiliated += [begin + affiliation(links, j) for j in range(len(target))]
+            given += arbitrary_value(source, range(begin, end), target)
+        features += [given, joint_score(additions.joint, source, words, affiliated)]
+        best[words] = max(best.get(words, -np.inf), weights @ features)
+
+    decoder = Decoder(table, language_model, SearchSettings(3, *[NO_LIMIT] * 3), additions)
+    found = decode_one(decoder, source, weights, 50, copy_ids)
+    expected = sorted(best.values(), reverse=True)[:50]
+    assert [h.score for h in found] == pytest.approx(expected, abs=1e-4)
+    assert [weights @ h.features for h in found] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_list_depends_on_neither_threads_nor_batch_nor_its_length():

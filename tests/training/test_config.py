@@ -15,6 +15,11 @@ def test_the_paper_preset_holds_the_papers_settings():
     assert (advice.first_layer, advice.second_layer) == (2000, 500)
     assert (advice.translations_per_word, advice.recommendations) == (5, 25)
     assert not any([advice.read_evidence, advice.replacement_attention, trainer.label_smoothing])
+    context, instances = config.context, config.instances
+    assert (context.hidden_size, context.max_words, context.shortlist) == (500, 30_000, 10_000)
+    assert (instances.min_count, instances.top_targets, instances.max_length) == (3, 10, 5)
+    assert (config.grammar.heuristic, config.nnjm.source_window) == ("grow-diag-final", 11)
+    assert not any([context.read_distances, instances.forced_decoding])
 
 
 def test_a_file_saved_on_windows_overrides_the_preset(tmp_path):

@@ -47,9 +47,17 @@ def test_damage_to_any_file_is_named(damage, copy):
         path.write_bytes(intact)
 
 
-@pytest.mark.parametrize("pattern", ["rules-*/table/counts.npy", "rnnsearch+*/weights.*"])
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "rules-*/table/counts.npy",
+        "*+*/weights.*",
+        "*+nnjm-*/output.npy",
+        "instances-*/familiar.npy",
+    ],
+)
 def test_translating_never_reads_a_damaged_file(pattern, copy):
-    [path] = (copy / "stages").glob(pattern)
+    path = min((copy / "stages").glob(pattern))
     path.write_bytes(path.read_bytes()[:-4])
     with pytest.raises(ModelError, match="damaged"):
         translate_with_all(copy)

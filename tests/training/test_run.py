@@ -6,7 +6,7 @@ from filelock import FileLock
 from toy_language import QUICK, SYSTEMS, quick, toy_pairs, write_corpus
 
 import jethro
-from jethro import InputError, ModelError
+from jethro import InputError, ModelError, SettingsError
 from jethro.neural.trainer import Trainer
 
 
@@ -43,6 +43,58 @@ def test_advice_brings_the_systems_that_it_builds_on(train):
     assert model.systems == ["phrase", "rnnsearch", "rnnsearch+advice"]
     scores = {name: system.dev_bleu for name, system in model.manifest.systems.items()}
     assert scores[model.default_system] == max(scores.values())
+
+
+def test_a_combination_borrows_the_networks_of_the_systems_that_it_brings(train):
+    model = train(systems="phrase+icdm+nnjm")
+    assert model.systems == ["phrase", "phrase+nnjm", "phrase+icdm", "phrase+nnjm+icdm"]
+    assert len([name for name, _ in stages_of(model) if "+" in name]) == 2
+    [result] = model.translate(["La kato."], system="phrase+icdm+nnjm")
+    assert list(result.features)[-3:] == ["icdm", "unfamiliar_rules", "nnjm"]
+
+    before = stages_of(model)
+    again = train(systems="phrase+icdm+nnjm", config=quick(tuning={"seed": 7}))
+    assert rebuilt(before, again) == {"tuning"}
+
+
+@pytest.mark.parametrize("name", ["hiero+advice", "rnnsearch+icdm", "hiero+", "icdm", ""])
+def test_an_unknown_system_is_refused_with_the_choices(name, train):
+    with pytest.raises(SettingsError, match="Choose from: phrase or hiero"):
+        train(systems=[name])
+
+
+def test_a_word_that_is_often_unlinked_may_vanish_but_not_a_number_or_a_whole_line(train, tmp_path):
+    pairs = [
+        (f"{word} {source}", target)
+        for word in ["ja", "7", "%s"]
+        for source, target in [("kato", "cat"), ("hundo", "dog"), ("muso", "mouse")] * 9
+    ]
+    pairs += [("ja birdo", "yes bird"), ("ja fiso", "yes fish")]
+    (tmp_path / "links").write_text("1-0\n" * 81 + "0-0 1-1\n" * 2)
+    dev = write_corpus(tmp_path / "dev", [("muso kato", "mouse cat")])
+    model = train(pairs, systems="hiero", tokenized=True, alignments=tmp_path / "links", dev=dev)
+
+    def texts(line):
+        return {each.text for each in model.translate([line], nbest=9)[0].alternatives}
+
+    assert texts("birdo ja") == {"bird", "bird yes"}
+    assert texts("birdo 7") == {"bird 7"}
+    assert texts("birdo %s") == {"bird %s"}
+    assert model.translate(["ja"])[0].text == "yes"
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"instances": {"forced_decoding": True}},
+        {"instances": {"forced_decoding": False}, "context": {"exclusion": "exact"}},
+    ],
+)
+def test_other_ways_to_train_a_context_network_translate_too(config, train):
+    model = train(systems="hiero+icdm", config=quick(**config))
+    assert model.translate(["La kato granda."], system="hiero+icdm")[0].text == "The big cat."
+    [cat, *_] = model.disambiguate("La kato granda.", (3, 7)).candidates
+    assert (cat.text, len(cat.context_weights), cat.context_weights[1]) == ("cat", 4, 0)
 
 
 def test_stages_are_reused_unless_their_inputs_change(train, tmp_path):

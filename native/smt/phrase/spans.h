@@ -20,7 +20,7 @@ class SpanOptions {
   explicit SpanOptions(const SentenceOptions& options) : cells_(options.length()) {
     for (int match = 0; match < std::ssize(options.matches()); ++match) {
       const Span span = options.matches()[match].span();
-      cells_[span] = {options.of(match), match};
+      if (cells_[span].options.empty()) cells_[span] = {options.of(match), match};
       longest_phrase_ = std::max(longest_phrase_, span.size());
     }
     for (int begin = options.length() - 1; begin >= 0; --begin) {

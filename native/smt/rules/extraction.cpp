@@ -78,17 +78,25 @@ class Cutter {
   std::vector<Cut> cuts_;
 };
 
-std::uint64_t hash_places(std::uint64_t hash, const Side& side) {
-  for (int i = 0; i < side.size; ++i) hash = hash_with(hash, side.place(i));
-  return hash;
+// The same words and gaps, where each gap is as short as it can be without moving a word.
+Side shrunk(Side side) {
+  const bool is_swapped = side.gap_at[1] < side.gap_at[0];
+  const int first = is_swapped, second = !is_swapped;
+  const int gaps = side.gaps(), last = gaps == 2 ? second : first;
+  auto& lengths = side.gap_lengths;
+  if (gaps == 2 && side.gap_at[second] == side.gap_at[first] + 1) {
+    const bool ends_side = side.gap_at[second] == side.size - 1;
+    const int spare = std::exchange(lengths[ends_side ? first : second], 1) - 1;
+    lengths[ends_side ? second : first] += spare;
+  }
+  if (side.gap_at[first] == 0) side.start += std::exchange(lengths[first], 1) - 1;
+  if (side.gap_at[last] == side.size - 1) lengths[last] = 1;
+  return side;
 }
 
-bool same_places(const Side& a, const Side& b) {
-  if (a.size != b.size) return false;
-  for (int i = 0; i < a.size; ++i) {
-    if (a.place(i) != b.place(i)) return false;
-  }
-  return true;
+std::uint64_t hash_of(const Side& side) {
+  return hash_with(side.start, side.size + (side.gap_at[0] << 8) + (side.gap_lengths[0] << 16) +
+                                   (side.gap_lengths[1] << 24));
 }
 
 // Numbers inner alignments as they are met.
@@ -118,7 +126,7 @@ class Collector {
     const LinkGrid grid(corpus_.links[row], words.size(), corpus_.target[row].size());
     grid.for_each_pair(limits_.length, [&](PhrasePair pair) {
       if (pair.source.length() > limits_.symbols) return;
-      add(grid, {pair}, 1);
+      add_whole(grid, pair);
       if (limits_.gaps > 0) return;
       found_.previous.push_back(grid.previous(pair));
       found_.next.push_back(grid.next(pair));
@@ -127,7 +135,7 @@ class Collector {
     for (int i = 0; i < std::ssize(words); ++i) {
       const bool may_vanish =
           words[i] < std::ssize(limits_.may_vanish) && limits_.may_vanish[words[i]];
-      if (may_vanish && grid.links_of({i, i}).empty()) add(grid, {{{i, i}, {}}}, 1);
+      if (may_vanish && grid.links_of({i, i}).empty()) add_whole(grid, {{i, i}, {}});
     }
   }
 
@@ -142,14 +150,14 @@ class Collector {
     grid.for_each_pair(limits_.length, [&](PhrasePair pair) {
       const auto cuts = cutter.cuts_of(pair);
       for (const Cut& cut : cuts) {
-        const auto [source, target] = sides_of(cut);
+        const auto [whole_source, whole_target] = sides_of(cut);
+        const Side source = shrunk(whole_source), target = shrunk(whole_target);
         const int fresh = static_cast<int>(found_.shares.size());
         const int id =
-            seen_.find_or_add(hash_places(hash_places(0, source), target), fresh, [&](int known) {
-              return same_places(found_.source[known], source) &&
-                     same_places(found_.target[known], target);
+            seen_.find_or_add(hash_of(source) + 31 * hash_of(target), fresh, [&](int known) {
+              return found_.source[known] == source && found_.target[known] == target;
             });
-        if (id == fresh) add(grid, cut, 0);
+        if (id == fresh) add(grid, cut, {source, target}, 0);
         found_.shares[id] += 1.0F / cuts.size();
       }
     });
@@ -160,7 +168,9 @@ class Collector {
             cut.locate(&PhrasePair::target, corpus_.target.offsets[row_])};
   }
 
-  void add(const LinkGrid& grid, const Cut& cut, float share) {
+  void add_whole(const LinkGrid& grid, PhrasePair pair) { add(grid, {pair}, sides_of({pair}), 1); }
+
+  void add(const LinkGrid& grid, const Cut& cut, std::pair<Side, Side> sides, float share) {
     inner_.clear();
     for (const SentenceLink link : grid.links_of(cut.whole.source)) {
       const auto holds = [&](const PhrasePair& gap) {
@@ -170,9 +180,8 @@ class Collector {
       inner_.push_back(cut.index(&PhrasePair::source, link.source));
       inner_.push_back(cut.index(&PhrasePair::target, link.target));
     }
-    const auto [source, target] = sides_of(cut);
-    found_.source.push_back(source);
-    found_.target.push_back(target);
+    found_.source.push_back(sides.first);
+    found_.target.push_back(sides.second);
     found_.shares.push_back(share);
     found_.alignments.push_back(alignments_.number(inner_, found_));
   }

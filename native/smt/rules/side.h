@@ -24,6 +24,8 @@ struct Side {
   std::array<std::uint8_t, kMaxGaps> gap_at{kNoGap, kNoGap};  // Which symbol each gap is.
   std::array<std::uint8_t, kMaxGaps> gap_lengths{};           // In words.
 
+  bool operator==(const Side&) const = default;
+
   int gaps() const { return (gap_at[0] != kNoGap) + (gap_at[1] != kNoGap); }
 
   // Where in the text a symbol starts.

@@ -65,8 +65,10 @@ SentenceOptions::SentenceOptions(const RuleModel& model, const Shortlists& short
 
 void SentenceOptions::add_copies(std::span<const WordId> copy_ids) {
   std::vector<bool> has_rule(length_);
-  for (const Match& match : matches_) {
-    if (match.side.size == 1) has_rule[match.side.start] = true;
+  for (std::size_t match = 0; match < matches_.size(); ++match) {
+    const auto writes = [](const Option& option) { return !option.target.empty(); };
+    const Side& side = matches_[match].side;
+    if (side.size == 1 && std::ranges::any_of(options_[match], writes)) has_rule[side.start] = true;
   }
   copies_.resize(length_);
   for (int i = 0; i < length_; ++i) {

@@ -10,7 +10,11 @@ from jethro.arrays import Flags, Floats, offsets_of
 from jethro.context.network import ContextNetwork
 from jethro.context.queries import Queries
 from jethro.corpus.encoded import Sentences
+from jethro.neural.batches import split_by_size
 from jethro.smt.stateless import Candidates
+
+# Memory follows the number of candidates times the length of their sentence.
+_CELLS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +30,11 @@ class Confidence:
     def score(self, candidates: Candidates) -> Floats:
         """log Conf. A rule that the network never learnt has the table's log p(e|f) instead."""
         scores = candidates.log_probabilities()
-        rows = np.flatnonzero(self.familiar[candidates.rules])
-        if len(rows):
+        familiar = np.flatnonzero(self.familiar[candidates.rules])
+        torch.set_num_threads(1)  # One sentence's matrices are too small to share out.
+        for rows in split_by_size(
+            familiar, np.full(len(candidates), len(candidates.source)), _CELLS_AT_ONCE
+        ):
             queries = self._queries(candidates, rows)
             steps, _ = self.network(queries)
             totals = steps.new_zeros(len(rows)).index_add(0, queries.step_targets, steps)
@@ -41,7 +48,7 @@ class Confidence:
         if attention is None:
             return None
         means: Floats = attention.mean(dim=0).cpu().numpy()
-        if self.network.shape.settings.exclusion == "masked":
+        if not self.network.shape.is_exact:
             return means
         places = candidates.matches.places()[candidates.match_rows[row]]
         weights = np.zeros(len(candidates.source) + 1, dtype=np.float32)
@@ -55,6 +62,6 @@ class Confidence:
             candidates.matches.select(matches),
             match_rows,
             candidates.table.targets(candidates.rules[rows]),
-            exact=self.network.shape.settings.exclusion == "exact",
+            exact=self.network.shape.is_exact,
             device=self.network.device,
         )

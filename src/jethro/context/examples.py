@@ -5,8 +5,8 @@ import torch
 
 from jethro.arrays import gather_rows, offsets_of
 from jethro.context.instances import Instances
+from jethro.context.network import ContextShape
 from jethro.context.queries import Queries
-from jethro.context.settings import ContextSettings
 from jethro.corpus.encoded import Sentences
 from jethro.neural.batches import Rows, batch_words, split_by_size
 from jethro.neural.settings import TrainerSettings
@@ -25,11 +25,11 @@ class InstanceExamples:
         sources: Sentences,
         instances: Instances,
         table: RuleTable,
-        settings: ContextSettings,
+        shape: ContextShape,
         trainer: TrainerSettings,
     ) -> None:
         self._sources, self._instances, self._table = sources, instances, table
-        self._settings, self._batch_sentences = settings, trainer.batch_sentences
+        self._shape, self._batch_sentences = shape, trainer.batch_sentences
         self._sides = Sides(instances.sources)
         self._rows = np.searchsorted(sources.offsets, self._sides.starts, side="right") - 1
 
@@ -38,7 +38,7 @@ class InstanceExamples:
 
     def epoch(self, rng: np.random.Generator) -> list[Rows]:
         """Instances overlap heavily, so an epoch learns nearly as much from a sample of them."""
-        wanted = max(round(self._settings.instances_per_word * len(self._sources.ids)), 1)
+        wanted = max(round(self._shape.settings.instances_per_word * len(self._sources.ids)), 1)
         drawn = np.sort(rng.choice(len(self), min(wanted, len(self)), replace=False, shuffle=False))
         counts = np.bincount(self._rows[drawn], minlength=len(self._sources))
         lengths = self._sources.lengths
@@ -60,6 +60,6 @@ class InstanceExamples:
             self._sides.select(rows).moved(shifts[sentence_rows]),
             np.arange(len(rows)),
             self._table.targets(self._instances.rules[rows]),
-            exact=self._settings.exclusion == "exact",
+            exact=self._shape.is_exact,
             device=device,
         )

@@ -10,7 +10,6 @@ from jethro import _native
 from jethro.arrays import ArrayRecord, Flags, Ids
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
-from jethro.smt.decoder import ChartSettings
 from jethro.smt.rules.extraction import extract
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.smt.rules.sides import SIDE, Sides
@@ -60,7 +59,7 @@ class Instances(ArrayRecord):
 
     @classmethod
     def forced(
-        cls, corpus: ParallelCorpus, table: RuleTable, familiar: Flags, threads: int
+        cls, corpus: ParallelCorpus, table: RuleTable, familiar: Flags, max_span: int, threads: int
     ) -> Self:
         """The rules of the best derivation of each reference (Wu et al., section 4).
 
@@ -73,7 +72,7 @@ class Instances(ArrayRecord):
             table.translation_scores[rules].mean(axis=1),
             corpus.source.rows,
             corpus.target.rows,
-            ChartSettings.max_span,
+            max_span,
             _SKIP_SCORE,
             threads,
         )

@@ -24,6 +24,11 @@ class ContextShape:
     attends: bool
     settings: ContextSettings
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether each phrase's context is encoded anew. SCDM's one vector can hide nothing."""
+        return self.settings.exclusion == "exact" or not self.attends
+
 
 class ContextNetwork(Learner[Queries]):
     """A rule's gaps are symbols like its words, and its target ends in EOS."""

@@ -40,8 +40,8 @@ class ContextSettings(FeatureNetworkSettings):
     """Of SCDM and ICDM."""
 
     hidden_size: Positive = 128
-    # "masked" encodes a sentence once and hides the phrase from attention. "exact" encodes it
-    # again for each phrase, without that phrase's words.
+    # Of ICDM. "masked" encodes a sentence once and hides the phrase from attention. "exact" encodes
+    # it again for each phrase, without that phrase's words, as SCDM always does.
     exclusion: Literal["masked", "exact"] = "masked"
     # Attention also knows how far each word is from the phrase.
     read_distances: bool = True

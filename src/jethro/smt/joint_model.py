@@ -37,7 +37,9 @@ class JointModel(ArrayRecord):
         width = len(self.source_layer) // size
         around = neighbours(sentence, np.zeros_like(positions), positions, window_of(width))
         inputs = self.source_embeddings[around].reshape(len(positions), -1)
-        return inputs @ self.source_layer + self.hidden_biases
+        # A matrix product would start threads of its own.
+        sums: Floats = np.einsum("pi,ih->ph", inputs, self.source_layer)
+        return sums + self.hidden_biases
 
 
 def window_of(width: int) -> range:

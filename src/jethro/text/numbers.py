@@ -44,6 +44,19 @@ def says(text: str, words: frozenset[str]) -> bool:
     return text in words or any(word in text and _UNSPACED.fullmatch(word) for word in words)
 
 
+def is_number(word: str, language: str) -> bool:
+    """Whether it has a digit, or is one of the words that numbers are made of."""
+    return any(map(str.isdigit, word)) or says(word, _number_words(language))
+
+
+@cache
+def _number_words(language: str) -> frozenset[str]:
+    round_numbers = [*range(21), *range(30, 100, 10), *(10**power for power in range(2, 10))]
+    return frozenset().union(
+        _magnitudes(language), *(spellings(Decimal(each), language) for each in round_numbers)
+    )
+
+
 @lru_cache(maxsize=1 << 12)
 def spellings(value: Decimal, language: str) -> frozenset[str]:
     """A whole number as a cardinal, an ordinal, a year and a month, folded for `says`."""

@@ -1,9 +1,8 @@
 """The stages of the networks that are features of a statistical system."""
 
 import logging
-import time
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -50,90 +49,75 @@ class ContextStages:
 
     def train(self) -> dict[str, str]:
         """The stages that the system adds to the one that it builds on."""
-        role, started = self.plan.system.network_role, time.monotonic()
+        role, stage = self.plan.system.network_role, partial(self.workspace.stage, self.plan.stage)
         torch.set_num_threads(self.job.threads)
         torch.manual_seed(self.job.seed)
         if role == JOINT_NETWORK:
-            stages, build = {}, partial(self._build_joint, started)
-        else:
-            instances = self._instances()
-            stages, build = (
-                {"instances": instances.name},
-                partial(self._build_context, started, instances),
-            )
-        return stages | {role: self.workspace.stage(self.plan.stage, build).name}
+            return {role: stage(self._build_joint).name}
+        instances = self._instances()
+        return {
+            "instances": instances.name,
+            role: stage(partial(self._build_context, instances)).name,
+        }
 
     def _instances(self) -> Path:
-        settings, threads = self.job.config.instances, self.job.threads
+        config, train, dev = self.job.config, self.data.corpus.train, self.data.tuning
+
+        def find(corpus: ParallelCorpus, links: Links) -> Instances:
+            if not config.instances.forced_decoding:
+                return self._linked(corpus, links)
+            max_span = max(config.chart.max_span, config.instances.max_length)
+            return Instances.forced(corpus, self._table, self._familiar, max_span, self.job.threads)
 
         def build(folder: Path) -> None:
             log.info("Collecting training instances")
-            table, train = self._table(), self.data.corpus.train
-            familiar = familiar_rules(table, settings)
-            np.save(folder / FAMILIAR, familiar)
-            if settings.forced_decoding:
-                find = partial(Instances.forced, table=table, familiar=familiar, threads=threads)
-                found = find(train), find(self.data.tuning)
-            else:
-                links = Links.load(self._base("alignment"))
-                found = (
-                    self._linked(train, links, familiar),
-                    self._linked(self.data.tuning, self._dev_links(), familiar),
-                )
-            found[0].save(folder / TRAIN)
-            found[1].save(folder / DEV)
+            np.save(folder / FAMILIAR, self._familiar)
+            find(train, Links.load(self._base("alignment"))).save(folder / TRAIN)
+            find(dev, self._dev_links).save(folder / DEV)
 
-        name = stage_name("instances", self._base("rules").name, settings)
-        return self.workspace.stage(name, build)
+        inputs = self._base("rules").name, config.instances, config.chart.max_span
+        return self.workspace.stage(stage_name("instances", *inputs), build)
 
-    def _build_context(self, started: float, instances: Path, folder: Path) -> None:
-        corpus, table, name = self.data.corpus.train, self._table(), self.plan.system.network_role
-        settings = self.job.config.context
-        words = vocabulary_size(corpus.source, settings), vocabulary_size(corpus.target, settings)
-        network = ContextNetwork(ContextShape(*words, attends=name == "icdm", settings=settings))
-        examples = partial(
-            InstanceExamples, table=table, settings=settings, trainer=self.job.config.trainer
+    def _build_context(self, instances: Path, folder: Path) -> None:
+        corpus, config, name = (
+            self.data.corpus.train,
+            self.job.config,
+            self.plan.system.network_role,
         )
+        words = [vocabulary_size(side, config.context) for side in (corpus.source, corpus.target)]
+        shape = ContextShape(words[0], words[1], attends=name == "icdm", settings=config.context)
+        network = ContextNetwork(shape)
+        examples = partial(InstanceExamples, table=self._table, shape=shape, trainer=config.trainer)
         train = examples(corpus.source, Instances.load(instances / TRAIN))
         dev = examples(self.data.tuning.source, Instances.load(instances / DEV))
         # A corpus can be too small for any rule to be familiar, and then none is ever scored.
-        schedule = (
-            self._run(network, train, dev if len(dev) else train, started) if len(train) else None
-        )
+        schedule = self._run(network, train, dev or train) if train else None
         save_context_network(folder, network)
-        confidence = Confidence(name, network, np.load(instances / FAMILIAR))
-        self._record(folder, schedule, confidence.score)
+        self._record(folder, schedule, Confidence(name, network, self._familiar).score)
 
-    def _build_joint(self, started: float, folder: Path) -> None:
+    def _build_joint(self, folder: Path) -> None:
         corpus, settings = self.data.corpus.train, self.job.config.nnjm
         network = JointNetwork(corpus, settings)
         examples = partial(WordExamples, settings=settings, trainer=self.job.config.trainer)
         train = examples(corpus, Links.load(self._base("alignment")))
-        schedule = self._run(network, train, examples(self.data.tuning, self._dev_links()), started)
+        schedule = self._run(network, train, examples(self.data.tuning, self._dev_links))
         model = network.precomputed()
         model.save(folder)
         self._record(folder, schedule, partial(score_alone, model))
 
-    def _run(
-        self, network: Learner[B], train: Examples[B], dev: Examples[B], started: float
-    ) -> Schedule:
+    def _run(self, network: Learner[B], train: Examples[B], dev: Examples[B]) -> Schedule:
         plan, job = self.plan, self.job
         log.info("Training %s for up to %.1f minutes", plan.system.network_role, plan.seconds / 60)
+        network.to(job.device)
         trainer = Trainer(
-            network.to(job.device),
-            train,
-            dev,
-            job.config.trainer,
-            seconds=plan.seconds_left(started),
-            seed=job.seed,
+            network, train, dev, job.config.trainer, seconds=plan.seconds, seed=job.seed
         )
         return trainer.run(self.workspace.scratch / f"{plan.stage}.checkpoint")
 
     def _record(self, folder: Path, schedule: Schedule | None, score: Scorer) -> None:
-        table, dev = self._table(), self.data.tuning
-        familiar = familiar_rules(table, self.job.config.instances)
+        dev = self.data.tuning
         choices = Choices(
-            dev.source, self._linked(dev, self._dev_links(), familiar), table, familiar
+            dev.source, self._linked(dev, self._dev_links), self._table, self._familiar
         )
         accuracy = {
             "network": choices.accuracy(score),
@@ -145,14 +129,19 @@ class ContextStages:
         )
         write_json(folder / TRAINING, self.plan.record(schedule) | {"accuracy": accuracy})
 
-    def _linked(self, corpus: ParallelCorpus, links: Links, familiar: Flags) -> Instances:
+    def _linked(self, corpus: ParallelCorpus, links: Links) -> Instances:
         settings = self.job.config.extraction(self.plan.system.kind)
         lexicon = Lexicon.load(self._base("rules") / LEXICON)
         may_vanish = words_that_may_vanish(self.data.corpus, lexicon, settings)
         return Instances.linked(
-            corpus, links, self._table(), familiar, settings, may_vanish, self.job.threads
+            corpus, links, self._table, self._familiar, settings, may_vanish, self.job.threads
         )
 
+    @cached_property
+    def _familiar(self) -> Flags:
+        return familiar_rules(self._table, self.job.config.instances)
+
+    @cached_property
     def _dev_links(self) -> Links:
         corpus = self.data.corpus
         bitext = plain_bitext(
@@ -162,6 +151,7 @@ class ContextStages:
         )
         return Aligner.load(self._base("alignment") / ALIGNER).align(bitext, self.job.threads)
 
+    @cached_property
     def _table(self) -> RuleTable:
         return RuleTable.load(self._base("rules") / TABLE)
 

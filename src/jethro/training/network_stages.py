@@ -89,7 +89,7 @@ class NetworkStages:
             PairExamples.for_training(self.data.corpus.train, job.config.trainer),
             PairExamples(self.data.tuning),
             job.config.trainer,
-            seconds=plan.seconds_left(started),
+            seconds=max(plan.seconds - (time.monotonic() - started), plan.seconds / 2),
             # Joint training should not start on the very batches that pre-training began with.
             seed=job.seed + bool(plan.system.pretrained),
         )

@@ -37,10 +37,6 @@ class NetworkPlan:
     # What is really left for it, once the statistical stages have run.
     seconds: float = 0.0
 
-    def seconds_left(self, started: float) -> float:
-        """Preparing its examples, since `started`, may have taken up to half."""
-        return max(self.seconds - (time.monotonic() - started), self.seconds / 2)
-
     def record(self, schedule: Schedule | None) -> dict[str, Any]:
         return {"recipe": self.recipe, "minutes": self.minutes, "schedule": schedule}
 
@@ -72,8 +68,9 @@ def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, Net
     config = job.config
     if not system.is_neural:
         rules = workspace.manifest.systems[system.kind].stages["rules"]
-        own = config.nnjm if system.network_role == JOINT_NETWORK else config.context
-        return digest([rules, config.instances, own, config.trainer, job.seed])
+        is_joint = system.network_role == JOINT_NETWORK
+        own = config.nnjm if is_joint else (config.context, config.instances, config.chart.max_span)
+        return digest([rules, own, config.trainer, job.seed])
     inputs: list[object] = [job.corpus_stage, config.network, config.trainer, job.seed]
     if system.pretrained:
         inputs.append(plans[system.pretrained].stage)

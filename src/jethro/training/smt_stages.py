@@ -23,6 +23,7 @@ from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.smt.tuning.candidates import Candidates
 from jethro.smt.tuning.tuner import tune
+from jethro.text.numbers import is_number
 from jethro.text.splitting import mask_of
 from jethro.text.vocabulary import Vocabulary
 from jethro.training.aligning import plain_bitext
@@ -173,5 +174,5 @@ def words_that_may_vanish(
     flags = lexicon.source_unaligned >= settings.min_unlinked
     for word in np.flatnonzero(flags).tolist():
         text = corpus.source_codec.plain(corpus.source_vocabulary.word(word))
-        flags[word] = not (mask_of(text) or any(map(str.isnumeric, text)))
+        flags[word] = not (mask_of(text) or is_number(text, corpus.source_codec.language))
     return flags

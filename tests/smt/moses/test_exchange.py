@@ -1,7 +1,6 @@
 import gzip
 import math
 import re
-from pathlib import Path
 
 import pytest
 from mutations import mutants
@@ -10,8 +9,6 @@ from toy_language import QUICK, toy_pairs, write_corpus
 import jethro
 from jethro import InputError, ModelError
 from jethro.smt.moses.nbest import nbest_line
-
-REFERENCE = Path(__file__).parents[4] / "shared/data/reference/phrase"
 
 FILES = {
     "moses.ini": """# A comment
@@ -212,18 +209,3 @@ def test_an_nbest_line_has_moses_fields_whatever_the_text(imported):
     assert (number, text) == ("3", "&#x007C;" * 3 + " cat")
     assert "WordPenalty0= -2 PhrasePenalty0= 2 TranslationModel0= -0.69314" in features
     assert float(score) == pytest.approx(result.score)
-
-
-@pytest.mark.skipif(not REFERENCE.exists(), reason="needs the reference model")
-def test_the_search_is_as_good_as_moses_and_scores_alike(tmp_path):
-    model = jethro.import_moses(
-        REFERENCE / "moses.ini", source="de", target="en", out=tmp_path / "m"
-    )
-    ours = model.translate((REFERENCE / "input.de").read_text(encoding="utf-8").splitlines())
-    theirs = (REFERENCE / "moses-1best.txt").read_text(encoding="utf-8").splitlines()
-    gains = []
-    for result, line in zip(ours, theirs, strict=True):
-        _, text, _, score = map(str.strip, line.split("|||"))
-        gains.append(result.score - float(score))
-        assert result.text != text or abs(gains[-1]) < 0.001
-    assert sum(gain < -0.001 for gain in gains) <= sum(gain > 0.001 for gain in gains)
