@@ -64,7 +64,7 @@ def find_keys(sought: Offsets, keys: Offsets) -> tuple[Offsets, Offsets]:
     return found, places[found]
 
 
-def pair_keys(first: Ids, second: Ids) -> Offsets:
+def pair_keys(first: NDArray[np.integer], second: Ids) -> Offsets:
     """One number for each pair of ids, which sorts as the pair does."""
     keys = first.astype(np.int64)
     keys <<= 32

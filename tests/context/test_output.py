@@ -24,7 +24,7 @@ def test_a_shortlist_estimates_the_whole_denominator_without_bias():
 
 def test_training_makes_a_logit_a_log_probability():
     layer, words = layer_of(1000), torch.arange(64) % 8
-    hidden = torch.eye(8)[words] + 0.1 * torch.randn(64, 8)
+    hidden = torch.eye(8)[words]
     optimizer = torch.optim.Adam(layer.parameters(), lr=0.1)
     for _ in range(200):
         scores = layer.score(hidden, words)
@@ -32,4 +32,4 @@ def test_training_makes_a_logit_a_log_probability():
         (scores.penalty - scores.reference.sum()).backward()
         optimizer.step()
     assert scores.reference.mean() > -0.1
-    assert (layer(hidden, words) - scores.reference).abs().mean() < 0.3
+    assert (layer(hidden, words) - scores.reference).abs().mean() < 0.05

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import Flags, Floats, Ids, pair_keys, ranges
+from jethro.arrays import Flags, Floats, Ids, pair_keys
+from jethro.context.familiarity import Familiar
 from jethro.context.instances import Instances
 from jethro.corpus.encoded import Sentences
 from jethro.smt.rules.sides import Sides
@@ -28,7 +29,7 @@ class Choices:
     """
 
     def __init__(
-        self, sources: Sentences, instances: Instances, table: RuleTable, familiar: Flags
+        self, sources: Sentences, instances: Instances, table: RuleTable, familiar: Familiar
     ) -> None:
         self._table, self._familiar = table, familiar
         sides = Sides(instances.sources)
@@ -56,13 +57,10 @@ class Choices:
         _, firsts, matches = np.unique(
             pair_keys(sides.starts, nodes), return_index=True, return_inverse=True
         )
-        starts, ends = table.first_rule[nodes[firsts]], table.first_rule[nodes[firsts] + 1]
-        rules = ranges(starts, ends - starts)[0].astype(np.int32)
-        match_rows = np.repeat(np.arange(len(firsts), dtype=np.int32), ends - starts)
-        kept = np.flatnonzero(self._familiar[rules])
-        kept = kept[table.targets(rules[kept]).lengths > 0]
+        rules, owners = self._familiar.rivals(table, used[firsts])
+        kept, match_rows = table.targets(rules).lengths > 0, owners.astype(np.int32)
         candidates = Candidates(
             table, Spellings(str, str), source, sides.select(firsts), match_rows[kept], rules[kept]
         )
-        right = pair_keys(matches.astype(np.int32), used)
+        right = pair_keys(matches, used)
         return _Sentence(candidates, np.isin(pair_keys(match_rows[kept], rules[kept]), right))

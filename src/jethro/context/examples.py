@@ -3,10 +3,9 @@
 import numpy as np
 import torch
 
-from jethro.arrays import gather_rows, offsets_of
+from jethro.arrays import Floats, gather_rows, offsets_of
 from jethro.context.instances import Instances
-from jethro.context.network import ContextShape
-from jethro.context.queries import Queries
+from jethro.context.queries import Queries, QueryMaker
 from jethro.corpus.encoded import Sentences
 from jethro.neural.batches import Rows, batch_words, split_by_size
 from jethro.neural.settings import TrainerSettings
@@ -15,6 +14,9 @@ from jethro.smt.rules.table import RuleTable
 
 # A batch is sized by its source words, and each brings several target symbols.
 _SOURCE_SHARE = 0.5
+# Context has most to say where a phrase has rival targets, so those are drawn more often.
+_WORTH_WITHOUT_CHOICE = 0.02
+_FEWEST_DRAWN = 100
 
 
 class InstanceExamples:
@@ -24,22 +26,23 @@ class InstanceExamples:
         self,
         sources: Sentences,
         instances: Instances,
-        table: RuleTable,
-        shape: ContextShape,
+        maker: QueryMaker,
         trainer: TrainerSettings,
     ) -> None:
-        self._sources, self._instances, self._table = sources, instances, table
-        self._shape, self._batch_sentences = shape, trainer.batch_sentences
+        self._sources, self._instances, self._maker = sources, instances, maker
+        settings, self._batch_sentences = maker.shape.settings, trainer.batch_sentences
         self._sides = Sides(instances.sources)
         self._rows = np.searchsorted(sources.offsets, self._sides.starts, side="right") - 1
+        wanted = max(settings.instances_per_word * len(sources.ids), _FEWEST_DRAWN)
+        worth = _ambiguity(instances, maker.table) + _WORTH_WITHOUT_CHOICE
+        self._chances = worth * wanted / max(worth.sum(), _WORTH_WITHOUT_CHOICE)
 
     def __len__(self) -> int:
         return len(self._instances)
 
     def epoch(self, rng: np.random.Generator) -> list[Rows]:
         """Instances overlap heavily, so an epoch learns nearly as much from a sample of them."""
-        wanted = max(round(self._shape.settings.instances_per_word * len(self._sources.ids)), 1)
-        drawn = np.sort(rng.choice(len(self), min(wanted, len(self)), replace=False, shuffle=False))
+        drawn = np.flatnonzero(rng.random(len(self), dtype=np.float32) < self._chances)
         counts = np.bincount(self._rows[drawn], minlength=len(self._sources))
         lengths = self._sources.lengths
         order = np.argsort(lengths + 2 * rng.random(len(lengths)))
@@ -55,11 +58,18 @@ class InstanceExamples:
         numbers, sentence_rows = np.unique(self._rows[rows], return_inverse=True)
         sentences = self._sources.select(numbers)
         shifts = sentences.offsets[:-1] - self._sources.offsets[numbers]
-        return Queries.of(
+        return self._maker(
             sentences,
             self._sides.select(rows).moved(shifts[sentence_rows]),
             np.arange(len(rows)),
-            self._table.targets(self._instances.rules[rows]),
-            exact=self._shape.is_exact,
-            device=device,
+            self._instances.rules[rows],
+            device,
         )
+
+
+def _ambiguity(instances: Instances, table: RuleTable) -> Floats:
+    """For each instance, how often its source phrase has another target than its likeliest."""
+    rules, which, counts = np.unique(instances.rules, return_inverse=True, return_counts=True)
+    _, firsts, phrases = np.unique(table.nodes_of(rules), return_index=True, return_inverse=True)
+    shares = np.maximum.reduceat(counts, firsts) / np.add.reduceat(counts, firsts)
+    return np.asarray(1 - shares[phrases][which], dtype=np.float32)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from jethro import _native
 from jethro.arrays import ArrayRecord, Flags, Ids
+from jethro.context.familiarity import Familiar
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
 from jethro.smt.rules.extraction import extract
@@ -36,7 +37,7 @@ class Instances(ArrayRecord):
         corpus: ParallelCorpus,
         links: Links,
         table: RuleTable,
-        familiar: Flags,
+        familiar: Familiar,
         settings: RuleSettings | GrammarSettings,
         may_vanish: Flags,
         threads: int,
@@ -51,25 +52,28 @@ class Instances(ArrayRecord):
                 found.source.symbols(part.source.ids).rows,
                 found.target.symbols(part.target.ids).rows,
             )
-            kept = np.flatnonzero(ids >= 0)
-            kept = kept[familiar[ids[kept]]]
+            kept = np.flatnonzero(familiar.holds(ids))
             sources.append(found.source.select(kept).moved(corpus.source.offsets[start]).records)
             rules.append(ids[kept])
         return cls(np.concatenate(sources, dtype=SIDE), np.concatenate(rules))
 
     @classmethod
     def forced(
-        cls, corpus: ParallelCorpus, table: RuleTable, familiar: Flags, max_span: int, threads: int
+        cls,
+        corpus: ParallelCorpus,
+        table: RuleTable,
+        familiar: Familiar,
+        max_span: int,
+        threads: int,
     ) -> Self:
         """The rules of the best derivation of each reference (Wu et al., section 4).
 
         Only familiar rules take part, so a pair cannot be derived by rules that it alone gave.
         """
-        rules = np.flatnonzero(familiar).astype(np.int32)
         sides, used = _native.force_decode(
             table.native,
-            rules,
-            table.translation_scores[rules].mean(axis=1),
+            familiar.rules,
+            table.translation_scores[familiar.rules].mean(axis=1),
             corpus.source.rows,
             corpus.target.rows,
             max_span,

@@ -30,7 +30,8 @@ class SelfNormalizedOutput(nn.Module):
         self._shortlist, self._penalty = settings.shortlist, settings.self_normalization
 
     def forward(self, hidden: Tensor, words: Tensor) -> Tensor:
-        return (hidden * self.weight[words]).sum(dim=-1) + self.bias[words]
+        weights, biases = self.weight.index_select(0, words), self.bias.index_select(0, words)
+        return (hidden * weights).sum(dim=-1) + biases
 
     def score(self, hidden: Tensor, words: Tensor) -> WordScores:
         weight: Tensor = self.weight

@@ -1,17 +1,20 @@
-"""Phrase pairs in their sentences, laid out so that they share all the work that they can."""
+"""Rules in their sentences, laid out so that they share all the work that they can."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from jethro.arrays import Flags, offsets_of, ranges
+from jethro.arrays import Flags, Ids, offsets_of, pair_keys
+from jethro.context.familiarity import Familiar
+from jethro.context.prefixes import Integers, Prefixes
+from jethro.context.settings import ContextShape
 from jethro.corpus.encoded import Sentences
 from jethro.neural.batches import Padded, pad
-from jethro.smt.rules.sides import GAPS, Sides
+from jethro.smt.rules.sides import Sides
+from jethro.smt.rules.table import DIRECT, RuleTable
 
 # Words that are farther from the phrase than this are all equally far.
 MAX_DISTANCE = 6
@@ -19,64 +22,65 @@ MAX_DISTANCE = 6
 _AT_END = 2 * MAX_DISTANCE + 1
 DISTANCES = _AT_END + 1
 
-Integers = NDArray[np.integer]
-
 
 @dataclass(frozen=True)
 class Queries:
-    """A match is a source phrase in a sentence. A prefix is the start of one of its targets."""
+    """A match is a source phrase in a sentence."""
 
     contexts: Padded
-    phrases: Padded  # [matches, symbols]
+    # Each distinct phrase, and the one of each match.
+    phrases: Padded
+    match_phrases: Tensor
+    match_contexts: Tensor
     # [matches, positions of their context]
     visible: Tensor
     distances: Tensor
-    match_contexts: Tensor
+    prefixes: Prefixes
 
-    # Prefixes are numbered shortest first, so the empty ones are numbered as the matches.
-    # For each later length: the prefix that each extends, among the length before, and its word.
-    extensions: list[tuple[Tensor, Tensor]]
-    prefix_matches: Tensor
-    # Each prefix's place among those of its context.
-    prefix_slots: Tensor
 
-    # A step predicts one symbol of one target, or its end.
-    step_prefixes: Tensor
-    step_words: Tensor
-    step_targets: Tensor
+@dataclass(frozen=True)
+class QueryMaker:
+    table: RuleTable
+    familiar: Familiar
+    shape: ContextShape
 
-    @classmethod
-    def of(
-        cls,
+    def __call__(
+        self,
         sentences: Sentences,
         matches: Sides,
         match_rows: Integers,
-        targets: Sentences,
-        *,
-        exact: bool,
+        rules: Ids,
         device: torch.device,
-    ) -> Self:
-        """Target `i` translates `matches[match_rows[i]]`, which lies in `sentences.ids`."""
+    ) -> Queries:
+        """Ask about familiar rules of matches that lie in `sentences.ids`.
+
+        Every match has some. They are distinct, and sorted by their match and then by their id.
+        """
 
         def tensor(array: Integers) -> Tensor:
             return torch.from_numpy(array).to(device, torch.long)
 
         contexts = _Contexts.of(sentences, matches)
-        if exact:
+        if self.shape.is_exact:
             contexts = contexts.without_phrases()
-        prefixes = _Prefixes.of(targets, match_rows, len(matches))
-        return cls(
+        examples = rules[np.searchsorted(match_rows, np.arange(len(matches)))]
+        _, firsts, phrases = np.unique(
+            self.table.nodes_of(examples), return_index=True, return_inverse=True
+        )
+        asked = np.ones(len(rules), dtype=bool)
+        if with_rivals := self.shape.settings.table_prior:
+            keys = pair_keys(match_rows, rules)
+            rules, match_rows = self.familiar.rivals(self.table, examples)
+            asked = np.isin(pair_keys(match_rows, rules), keys)
+        priors = self.table.translation_scores[rules, DIRECT]
+        return Queries(
             contexts=Padded.of(contexts.sentences, device),
-            phrases=Padded.of(matches.symbols(sentences.ids), device),
+            phrases=Padded.of(matches.select(firsts).symbols(sentences.ids), device),
+            match_phrases=tensor(phrases),
+            match_contexts=tensor(contexts.rows),
             visible=torch.from_numpy(contexts.visible).to(device),
             distances=tensor(contexts.distances),
-            match_contexts=tensor(contexts.rows),
-            extensions=[(tensor(parents), tensor(words)) for parents, words in prefixes.extensions],
-            prefix_matches=tensor(prefixes.matches),
-            prefix_slots=tensor(_places_among_equals(contexts.rows[prefixes.matches])),
-            step_prefixes=tensor(prefixes.steps[0]),
-            step_words=tensor(prefixes.steps[1]),
-            step_targets=tensor(prefixes.steps[2]),
+            prefixes=Prefixes.of(self.table.targets(rules), match_rows, priors, asked, are_all=with_rivals, device=device),
         )
 
 
@@ -114,35 +118,3 @@ class _Contexts(NamedTuple):
             np.take_along_axis(self.visible, order, axis=1),
             np.take_along_axis(self.distances, order, axis=1),
         )
-
-
-class _Prefixes(NamedTuple):
-    extensions: list[tuple[Integers, Integers]]
-    matches: Integers
-    steps: Integers  # [3, steps]: the prefix, the word and the target
-
-    @classmethod
-    def of(cls, targets: Sentences, match_rows: Integers, match_count: int) -> "_Prefixes":
-        padded, lengths = pad(targets).astype(np.int64), targets.lengths
-        live, prefixes = np.arange(len(targets)), match_rows.astype(np.int64)
-        extensions, steps = [], []
-        matches: list[Integers] = [np.arange(match_count)]
-        for length in range(padded.shape[1]):
-            words = padded[live, length]
-            steps.append(np.stack([prefixes + sum(map(len, matches[:-1])), words, live]))
-            goes_on = lengths[live] > length
-            if not goes_on.any():
-                break
-            keys = prefixes[goes_on] << 32 | (words[goes_on] - min(GAPS))
-            distinct, prefixes = np.unique(keys, return_inverse=True)
-            extensions.append((distinct >> 32, (distinct & 0xFFFFFFFF) + min(GAPS)))
-            matches.append(matches[-1][distinct >> 32])
-            live = live[goes_on]
-        return cls(extensions, np.concatenate(matches), np.concatenate(steps, axis=1))
-
-
-def _places_among_equals(values: Integers) -> Integers:
-    places = np.empty(len(values), dtype=np.int64)
-    counts = np.bincount(values)
-    places[np.argsort(values, kind="stable")] = ranges(np.zeros_like(counts), counts)[0]
-    return places

@@ -45,8 +45,27 @@ class ContextSettings(FeatureNetworkSettings):
     exclusion: Literal["masked", "exact"] = "masked"
     # Attention also knows how far each word is from the phrase.
     read_distances: bool = True
+    # A step chooses among the next symbols of the phrase's familiar targets, starting from the
+    # table's odds. Otherwise it chooses among all words, and has to learn the table first.
+    table_prior: bool = True
     # An epoch draws at most this many instances for each source word.
     instances_per_word: PositiveFloat = 1.5
+
+
+@dataclass(frozen=True)
+class ContextShape:
+    """Everything needed to rebuild a network around its weights."""
+
+    source_words: int
+    target_words: int
+    # ICDM does, and SCDM does not.
+    attends: bool
+    settings: ContextSettings
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether each phrase's context is encoded anew. SCDM's one vector can hide nothing."""
+        return self.settings.exclusion == "exact" or not self.attends
 
 
 @dataclass(frozen=True)

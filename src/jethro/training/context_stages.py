@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-import numpy as np
 import torch
 
-from jethro.arrays import Flags
 from jethro.context.accuracy import Choices, Scorer
 from jethro.context.confidence import Confidence
 from jethro.context.examples import InstanceExamples
-from jethro.context.familiarity import familiar_rules
+from jethro.context.familiarity import Familiar
 from jethro.context.instances import Instances
-from jethro.context.network import ContextNetwork, ContextShape
+from jethro.context.network import ContextNetwork
 from jethro.context.nnjm import JointNetwork, WordExamples, score_alone
 from jethro.context.output import vocabulary_size
+from jethro.context.queries import QueryMaker
+from jethro.context.settings import ContextShape
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.neural.interface import B, Examples, Learner
 from jethro.neural.schedule import Schedule
@@ -71,7 +71,7 @@ class ContextStages:
 
         def build(folder: Path) -> None:
             log.info("Collecting training instances")
-            np.save(folder / FAMILIAR, self._familiar)
+            self._familiar.save(folder / FAMILIAR)
             find(train, Links.load(self._base("alignment"))).save(folder / TRAIN)
             find(dev, self._dev_links).save(folder / DEV)
 
@@ -87,13 +87,14 @@ class ContextStages:
         words = [vocabulary_size(side, config.context) for side in (corpus.source, corpus.target)]
         shape = ContextShape(words[0], words[1], attends=name == "icdm", settings=config.context)
         network = ContextNetwork(shape)
-        examples = partial(InstanceExamples, table=self._table, shape=shape, trainer=config.trainer)
+        maker = QueryMaker(self._table, self._familiar, shape)
+        examples = partial(InstanceExamples, maker=maker, trainer=config.trainer)
         train = examples(corpus.source, Instances.load(instances / TRAIN))
         dev = examples(self.data.tuning.source, Instances.load(instances / DEV))
         # A corpus can be too small for any rule to be familiar, and then none is ever scored.
         schedule = self._run(network, train, dev or train) if train else None
         save_context_network(folder, network)
-        self._record(folder, schedule, Confidence(name, network, self._familiar).score)
+        self._record(folder, schedule, Confidence(name, network, self._familiar).log_confidences)
 
     def _build_joint(self, folder: Path) -> None:
         corpus, settings = self.data.corpus.train, self.job.config.nnjm
@@ -138,8 +139,8 @@ class ContextStages:
         )
 
     @cached_property
-    def _familiar(self) -> Flags:
-        return familiar_rules(self._table, self.job.config.instances)
+    def _familiar(self) -> Familiar:
+        return Familiar.select(self._table, self.job.config.instances)
 
     @cached_property
     def _dev_links(self) -> Links:

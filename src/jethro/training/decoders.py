@@ -5,10 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from jethro.arrays import Flags
-from jethro.context.familiarity import Unfamiliar
+from jethro.context.familiarity import Familiar, Unfamiliar
 from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
 from jethro.errors import SettingsError
 from jethro.smt.decoder import Additions, Decoder
@@ -80,9 +77,9 @@ def _additions(
     )
 
 
-def _familiar(store: StageStore, system: SystemRecord) -> Flags:
+def _familiar(store: StageStore, system: SystemRecord) -> Familiar:
     stage = store.open(system.stages["instances"], FAMILIAR)
-    return np.asarray(np.load(stage / FAMILIAR, mmap_mode="r"))
+    return Familiar.load(stage / FAMILIAR)
 
 
 def _spellings(store: StageStore, system: SystemRecord) -> Spellings:

@@ -9,8 +9,8 @@ from torch import nn
 from jethro.advice.advisor import Advisor
 from jethro.advice.network import AdvisedNetwork
 from jethro.advice.settings import AdviceSettings
-from jethro.context.network import ContextNetwork, ContextShape
-from jethro.context.settings import ContextSettings
+from jethro.context.network import ContextNetwork
+from jethro.context.settings import ContextSettings, ContextShape
 from jethro.neural.interface import Network
 from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import Shape

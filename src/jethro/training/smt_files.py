@@ -16,8 +16,8 @@ TABLE = "table"
 LEXICON = "lexicon"
 # In the stage "tuning".
 TUNING = "tuning.json"
-# In the stage "instances": a flag for each rule, and the training and dev sets.
-FAMILIAR = "familiar.npy"
+# In the stage "instances": the rules that are learnt, and the training and dev sets.
+FAMILIAR = "familiar"
 TRAIN, DEV = "train", "dev"
 
 

@@ -68,7 +68,7 @@ def rank_candidates(
         return []
     match = Sides.of_phrases(Sentences(source, offsets_of([len(phrase)]))).moved(phrase.start)
     candidates = Candidates(table, Spellings(str, str), source, match, np.zeros_like(rules), rules)
-    scores, is_familiar = confidence.score(candidates), confidence.familiar[rules]
+    scores, is_familiar = confidence.log_confidences(candidates), confidence.familiar.holds(rules)
 
     def describe(row: int) -> PhraseCandidate:
         weights = confidence.context_weights(candidates, row) if is_familiar[row] else None

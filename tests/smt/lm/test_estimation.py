@@ -142,3 +142,21 @@ def test_the_table_spells_out_its_ngrams():
 
     stored = {spelled(slot) for slot in np.flatnonzero(model.table["word"] >= 0)}
     assert stored == {*PlainKneserNey(TEXTS["zipf"], 4).counts, (UNK,), (BOS,)}
+
+
+def test_a_context_whose_counts_are_all_discounted_still_reaches_longer_ngrams():
+    rows = [
+        [7, 4, 6, 7, 7],
+        [7, 8, 3, 3, 8],
+        [6, 7, 8, 7, 3],
+        [8, 4],
+        [4, 7, 5, 5],
+        [6, 7, 5],
+        [5, 6, 7, 7],
+    ]
+    model = estimate(Sentences.of(rows), LanguageModelSettings(order=3), 1)
+    assert model.table[6]["backoff"] == 0
+    after_6_7, after_3_7 = model.log_probabilities(Sentences.of([[8, 6, 7, 7], [8, 3, 7, 7]]))[
+        [3, 8]
+    ]
+    assert after_6_7 > after_3_7 + 0.1

@@ -40,7 +40,9 @@ def estimate(sentences: Sentences, settings: LanguageModelSettings, threads: int
         if ngrams is unigrams:
             probabilities[unigrams.words == BOS] = _BOS_PROBABILITY
         else:
-            orders[-1]["backoff"] = np.log(backoffs)
+            # A context whose counts are discounted away has a backoff of 0, but is a context still.
+            is_context = np.bincount(ngrams.contexts, minlength=len(backoffs)) > 0
+            orders[-1]["backoff"] = np.copysign(np.log(backoffs), np.where(is_context, -1, 1))
         orders.append(_rows(ngrams, probabilities))
     return LanguageModel.of(orders)
 
