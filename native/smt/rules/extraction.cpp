@@ -10,7 +10,7 @@
 namespace jethro {
 namespace {
 
-constexpr std::size_t kShardSentences = 2048;
+constexpr std::size_t kShardSentences = 512;
 
 // A phrase pair, with smaller ones as its gaps. A gap that is not used is empty.
 struct Cut {

@@ -80,7 +80,14 @@ class QueryMaker:
             match_contexts=tensor(contexts.rows),
             visible=torch.from_numpy(contexts.visible).to(device),
             distances=tensor(contexts.distances),
-            prefixes=Prefixes.of(self.table.targets(rules), match_rows, priors, asked, are_all=with_rivals, device=device),
+            prefixes=Prefixes.of(
+                self.table.targets(rules),
+                match_rows,
+                priors,
+                asked,
+                are_all=with_rivals,
+                device=device,
+            ),
         )
 
 

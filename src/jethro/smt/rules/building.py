@@ -8,7 +8,6 @@ from jethro.smt.alignment.links import Links
 from jethro.smt.rules.extraction import NO_WORDS, Occurrences, extract
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
-from jethro.smt.rules.sides import Sides
 from jethro.smt.rules.smoothing import PairCounts, orientation_scores
 from jethro.smt.rules.table import RuleTable
 from jethro.smt.rules.trie import number_phrases
@@ -29,26 +28,25 @@ def build_table(
     )
     pairs, rules = _count_pairs(sources, targets, len(trie.words))
     examples = _typical_occurrences(rules, found.alignments, len(pairs.counts))
-    source, target = found.source.select(examples), found.target.select(examples)
+    scores = np.empty((len(examples), 4), dtype=np.float32)
+    source_weights, target_weights = lexicon.word_weights(corpus, links)
+    scores[:, 1] = found.source.sums(source_weights)[examples]
+    scores[:, 3] = found.target.sums(target_weights)[examples]
+    no_scores = np.empty((len(examples), 0), dtype=np.float32)
     if isinstance(settings, GrammarSettings):
         fractional_counts = np.bincount(rules, found.shares, minlength=len(examples))
-        extra_scores = np.stack([target.sizes == 0, target.have_gaps], axis=1, dtype=np.float32)
-        reordering_scores = np.empty((len(examples), 0), dtype=np.float32)
+        extra_scores, reordering_scores = _grammar_scores(found, examples), no_scores
     else:
-        fractional_counts = None
-        extra_scores = np.empty((len(examples), 0), dtype=np.float32)
+        fractional_counts, extra_scores = None, no_scores
         reordering_scores = _reordering_scores(found, rules, pairs, settings.reordering_smoothing)
-    inner_links, link_offsets, alignments = (
+    alignments, inner_links, link_offsets = (
+        found.alignments[examples],
         found.links,
         found.link_offsets,
-        found.alignments[examples],
     )
     del found, rules, sources, targets, examples  # They are most of the memory in use.
 
-    inverse, direct = pairs.log_probabilities(slice(None), fractional_counts)
-    lexical_inverse, lexical_direct = map(
-        Sides.sums, (source, target), lexicon.word_weights(corpus, links)
-    )
+    scores[:, 0], scores[:, 2] = pairs.log_probabilities(slice(None), fractional_counts)
     return RuleTable(
         node_words=trie.words,
         first_child=trie.first_child,
@@ -57,7 +55,7 @@ def build_table(
         rule_targets=pairs.targets,
         rule_alignments=alignments,
         counts=pairs.counts,
-        translation_scores=np.stack([inverse, lexical_inverse, direct, lexical_direct], axis=1),
+        translation_scores=scores,
         extra_scores=extra_scores,
         reordering_scores=reordering_scores,
         target_words=target_phrases.ids,
@@ -68,30 +66,35 @@ def build_table(
     )
 
 
-def _stable_order(ids: Ids) -> Ids:
-    """Sorting ids together with their places is several times faster than `argsort`."""
-    keys = pair_keys(ids, np.arange(len(ids), dtype=np.int32))
-    keys.sort()
-    return keys.astype(np.int32)
-
-
 def _count_pairs(sources: Ids, targets: Ids, nodes: int) -> tuple[PairCounts, Ids]:
     """The distinct pairs, which become the rules, and the rule of each occurrence."""
-    order = _stable_order(targets)
-    order = order[_stable_order(sources[order])]
-    sorted_sources, sorted_targets = sources[order], targets[order]
+    by_target, order = _sort_with_places(targets)
+    sorted_sources, places = _sort_with_places(sources[order])
+    sorted_targets, order = by_target[places], order[places]
     is_first = np.ones(len(order), dtype=bool)
-    is_first[1:] = (np.diff(sorted_sources) != 0) | (np.diff(sorted_targets) != 0)
+    is_first[1:] = sorted_sources[1:] != sorted_sources[:-1]
+    is_first[1:] |= sorted_targets[1:] != sorted_targets[:-1]
+    firsts = np.flatnonzero(is_first)
+    counts = np.diff(firsts, append=len(order)).astype(np.int32)
     rules = np.empty(len(order), dtype=np.int32)
-    rules[order] = np.cumsum(is_first, dtype=np.int32) - 1
+    rules[order] = np.repeat(np.arange(len(firsts), dtype=np.int32), counts)
     pairs = PairCounts(
-        sources=sorted_sources[is_first],
-        targets=sorted_targets[is_first],
-        counts=np.diff(np.flatnonzero(is_first), append=len(order)).astype(np.int32),
-        source_counts=np.bincount(sources, minlength=nodes).astype(np.int32),
-        target_counts=np.bincount(targets).astype(np.int32),
+        sources=sorted_sources[firsts],
+        targets=sorted_targets[firsts],
+        counts=counts,
+        source_counts=np.bincount(sorted_sources, minlength=nodes).astype(np.int32),
+        target_counts=np.bincount(by_target).astype(np.int32),
     )
     return pairs, rules
+
+
+def _sort_with_places(ids: Ids) -> tuple[Ids, Ids]:
+    """The sorted ids and their stable order. One sort of both is much faster than `argsort`."""
+    keys = pair_keys(ids, np.arange(len(ids), dtype=np.int32))
+    keys.sort()
+    order = keys.astype(np.int32)
+    keys >>= 32
+    return keys.astype(np.int32), order
 
 
 def _typical_occurrences(rules: Ids, alignments: Ids, size: int) -> Ids:
@@ -111,6 +114,12 @@ def _typical_occurrences(rules: Ids, alignments: Ids, size: int) -> Ids:
     chosen = mixed[firsts[ranking[np.diff(variants >> 32, prepend=-1) > 0]]]
     examples[rules[chosen]] = chosen
     return examples
+
+
+def _grammar_scores(found: Occurrences, examples: Ids) -> Floats:
+    """As `features.GRAMMAR_SCORES` names them."""
+    flags = found.target.sizes == 0, found.target.have_gaps
+    return np.stack([each[examples] for each in flags], axis=1, dtype=np.float32)
 
 
 def _reordering_scores(

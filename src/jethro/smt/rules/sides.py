@@ -56,7 +56,9 @@ class Sides:
         return np.asarray(self.records["gap_at"][:, 0] != NO_GAP)
 
     def select(self, rows: NDArray[np.integer]) -> Self:
-        return type(self)(self.records.take(rows))
+        # NumPy copies rows of plain numbers much faster than it does records.
+        numbers = self.records.view(np.int32).reshape(len(self), SIDE.itemsize // 4)
+        return type(self)(numbers.take(rows, axis=0).ravel().view(SIDE))
 
     def moved(self, distances: NDArray[np.integer] | int) -> Self:
         records = self.records.copy()

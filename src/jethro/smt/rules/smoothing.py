@@ -55,16 +55,18 @@ class PairCounts:
         The numerator is symmetric, so both directions share it. Given `fractional` counts, each
         of them loses the same share as its whole count would.
         """
-        seen = self.counts > 0
-        sources, targets = self.sources[pairs], self.targets[pairs]
-        source_types = np.bincount(self.sources[seen])[sources]
-        target_types = np.bincount(self.targets[seen])[targets]
-        backoff = source_types * target_types / np.count_nonzero(seen)
-        smoothed = self.counts[pairs] - self.discount() * (1 - backoff)
-        del source_types, target_types, backoff
+        seen = slice(None) if self.counts.all() else self.counts > 0
+        sources, targets, counts = self.sources[pairs], self.targets[pairs], self.counts[pairs]
+        # A table has tens of millions of pairs, so this works in place.
+        smoothed = np.bincount(self.sources[seen]).astype(np.float64)[sources]
+        smoothed *= np.bincount(self.targets[seen]).astype(np.int32)[targets]
+        smoothed *= self.discount() / max(np.count_nonzero(self.counts), 1)
+        smoothed += counts
+        smoothed -= self.discount()
         totals: list[NDArray[np.number]] = [self.target_counts, self.source_counts]
         if fractional is not None:
-            smoothed *= fractional[pairs] / self.counts[pairs]
+            smoothed *= fractional[pairs]
+            smoothed /= counts
             totals = [np.bincount(side, fractional) for side in (self.targets, self.sources)]
         return (
             np.log(smoothed / totals[0][targets]).astype(np.float32),
