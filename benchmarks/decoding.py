@@ -1,5 +1,6 @@
 """The search on Moses' own models: its scores against Moses', and its speed against Moses2."""
 
+import gc
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,6 +39,7 @@ def _search(setup: Setup, system: str) -> Row:
         model.translate(lines, threads=threads)
         return time.process_time() - cpu, time.perf_counter() - clock
 
+    gc.freeze()  # As the command does. A full collection would walk all that this script imports.
     # In turns, so that a slow spell of the machine falls on both alike.
     turns = [(*timed(1), timed(2)[1]) for _ in range(_REPEATS)]
     cpu_seconds, on_one, on_two = map(median, zip(*turns, strict=True))

@@ -19,7 +19,7 @@ def test_the_paper_preset_holds_the_papers_settings():
     assert (context.hidden_size, context.max_words, context.shortlist) == (500, 30_000, 10_000)
     assert (instances.min_count, instances.top_targets, instances.max_length) == (3, 10, 5)
     assert (config.grammar.heuristic, config.nnjm.source_window) == ("grow-diag-final", 11)
-    assert not any([context.read_distances, instances.forced_decoding])
+    assert not any([context.read_distances, context.table_prior, instances.forced_decoding])
 
 
 def test_a_file_saved_on_windows_overrides_the_preset(tmp_path):

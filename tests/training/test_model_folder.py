@@ -53,7 +53,7 @@ def test_damage_to_any_file_is_named(damage, copy):
         "rules-*/table/counts.npy",
         "*+*/weights.*",
         "*+nnjm-*/output.npy",
-        "instances-*/familiar.npy",
+        "instances-*/familiar/rules.npy",
     ],
 )
 def test_translating_never_reads_a_damaged_file(pattern, copy):

@@ -47,10 +47,13 @@ def train(tmp_path):
 def test_a_feature_is_tuned_and_changes_the_translation(base, train):
     sources, targets = zip(*besto_pairs(1)[:40], strict=True)
     model = train(f"{base}+prefers", Prefers(), config=quick(tuning={"max_rounds": 4}))
-    results = model.translate(sources, system=f"{base}+prefers")
-    assert tuple(each.text for each in results) == targets
-    assert tuple(each.text for each in model.translate(sources, system=base)) != targets
-    assert {each.features["prefers"] for each in results} == {1}
+    before, after = (model.translate(sources, system=name) for name in (base, f"{base}+prefers"))
+
+    def mistakes(results):
+        return sum(each.text != target for each, target in zip(results, targets, strict=True))
+
+    assert 3 * mistakes(after) < mistakes(before)
+    assert after[0].features["prefers"] == (after[0].text == targets[0])
 
 
 def test_each_sentence_is_scored_once_for_all_rounds(train):

@@ -88,6 +88,7 @@ def test_a_word_that_is_often_unlinked_may_vanish_but_not_a_number_or_a_whole_li
     [
         {"instances": {"forced_decoding": True}},
         {"instances": {"forced_decoding": False}, "context": {"exclusion": "exact"}},
+        {"context": {"table_prior": False}},
     ],
 )
 def test_other_ways_to_train_a_context_network_translate_too(config, train):

@@ -16,6 +16,9 @@ from jethro.smt.rules.sides import GAPS
 class ContextNetwork(Learner[Queries]):
     """A rule's gaps are symbols like its words, and its target ends in EOS."""
 
+    # Its matrices are small and change shape with every batch, which doubles bfloat16's time.
+    gains_from_mixed_precision = False
+
     def __init__(self, shape: ContextShape) -> None:
         super().__init__()
         self.shape, settings = shape, shape.settings

@@ -38,6 +38,8 @@ class Examples(Protocol[B_co]):
 class Learner(nn.Module, ABC, Generic[B]):
     """All that the trainer knows of a network."""
 
+    gains_from_mixed_precision = True
+
     @abstractmethod
     def score(self, batch: B) -> WordScores: ...
 

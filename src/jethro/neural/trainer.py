@@ -45,7 +45,11 @@ class Trainer(Generic[B]):
         self._train = train
         self._epoch_updates = len(self._epoch(0))
         self._optimizer = _make_optimizer(network, settings)
-        self._mixed_precision = settings.mixed_precision and _has_bfloat16(network.device)
+        self._mixed_precision = (
+            settings.mixed_precision
+            and network.gains_from_mixed_precision
+            and _has_bfloat16(network.device)
+        )
         self._best: Weights = {}
         self._schedule = Schedule(seconds, settings.max_epochs * self._epoch_updates)
 

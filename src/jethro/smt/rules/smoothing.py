@@ -46,7 +46,7 @@ class PairCounts:
         return float((once + 1) / (once + 2 * twice + 2))
 
     def log_probabilities(
-        self, pairs: NDArray[np.integer] | slice, fractional: NDArray[np.number] | None = None
+        self, pairs: NDArray[np.integer] | slice, fractional: NDArray[np.integer | np.floating] | None = None
     ) -> tuple[Floats, Floats]:
         """log p(f|e) and log p(e|f) of `pairs`, by Kneser-Ney smoothing.
 
@@ -60,7 +60,7 @@ class PairCounts:
         # A table has tens of millions of pairs, so this works in place.
         smoothed = np.bincount(self.sources[seen]).astype(np.float64)[sources]
         smoothed *= np.bincount(self.targets[seen]).astype(np.int32)[targets]
-        smoothed *= self.discount() / max(np.count_nonzero(self.counts), 1)
+        smoothed *= self.discount() / max(int(np.count_nonzero(self.counts)), 1)
         smoothed += counts
         smoothed -= self.discount()
         totals: list[NDArray[np.number]] = [self.target_counts, self.source_counts]
