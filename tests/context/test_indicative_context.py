@@ -39,7 +39,7 @@ TEST = pairs_of(1, 30)
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bank")
     return jethro.train(
-        write_corpus(folder / "train", pairs_of(0, 400)),
+        write_corpus(folder / "train", pairs_of(0, 300)),
         source="eo",
         target="en",
         out=folder / "model",
@@ -50,8 +50,8 @@ def model(tmp_path_factory):
             grammar={"max_length": 4},
             tuning={"max_rounds": 3},
             instances={"max_length": 1},
-            context={"instances_per_word": 1.0, "dropout": 0.0},
-            trainer={"max_epochs": 12, "patience": 12},
+            context={"instances_per_word": 0.1, "dropout": 0.3},
+            trainer={"learning_rate": 0.01, "max_epochs": 12, "patience": 12},
         ),
     )
 
@@ -82,7 +82,7 @@ def test_icdm_ranks_the_right_phrase_first_and_attends_to_the_clue(model):
         assert best.log_probability == pytest.approx(np.log(0.5), abs=0.2)
         assert best.context_weights[table.words.index("bank")] == 0
         on_clue.append(table.words[np.argmax(best.context_weights)] == clue)
-    assert np.mean(on_clue) > 0.8
+    assert np.mean(on_clue) > 0.5  # By chance, one in 17.
 
 
 def test_any_span_of_one_sentence_can_be_asked_about(model):

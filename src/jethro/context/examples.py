@@ -17,7 +17,6 @@ _SOURCE_SHARE = 0.5
 # Context has most to say where a phrase has rival targets, so those are drawn more often.
 _WORTH_WITHOUT_CHOICE = 0.02
 _FEWEST_DRAWN = 100
-SHORT = 0.0
 
 
 class InstanceExamples:
@@ -35,9 +34,10 @@ class InstanceExamples:
         self._sides = Sides(instances.sources)
         self._rows = np.searchsorted(sources.offsets, self._sides.starts, side="right") - 1
         wanted = max(settings.instances_per_word * len(sources.ids), _FEWEST_DRAWN)
-        worth = (
-            _ambiguity(instances, maker.table) + _WORTH_WITHOUT_CHOICE
-        ) / self._sides.sizes**SHORT
+        worth = _ambiguity(instances, maker.table) + _WORTH_WITHOUT_CHOICE
+        worth /= (
+            self._sides.sizes.astype(np.float32) ** 2
+        )  # Long phrases repeat short ones' choices.
         self._chances = worth * wanted / max(worth.sum(), _WORTH_WITHOUT_CHOICE)
 
     def __len__(self) -> int:

@@ -24,8 +24,8 @@ class InstanceSettings(Section):
 
 @dataclass(frozen=True)
 class FeatureNetworkSettings(Section):
-    embedding_size: Positive = 128
-    dropout: Rate = 0.2
+    embedding_size: Positive = 64
+    dropout: Rate = 0.1
     # A vocabulary is the most frequent words, up to whichever of these limits comes first.
     max_words: Positive = 30_000
     min_count: Positive = 2
@@ -39,7 +39,7 @@ class FeatureNetworkSettings(Section):
 class ContextSettings(FeatureNetworkSettings):
     """Of SCDM and ICDM."""
 
-    hidden_size: Positive = 128
+    hidden_size: Positive = 64
     # Of ICDM. "masked" encodes a sentence once and hides the phrase from attention. "exact" encodes
     # it again for each phrase, without that phrase's words, as SCDM always does.
     exclusion: Literal["masked", "exact"] = "masked"
@@ -48,7 +48,7 @@ class ContextSettings(FeatureNetworkSettings):
     # A step chooses among the next symbols of the phrase's familiar targets, starting from the
     # table's odds. Otherwise it chooses among all words, and has to learn the table first.
     table_prior: bool = True
-    # An epoch draws at most this many instances for each source word.
+    # An epoch draws about this many instances for each source word.
     instances_per_word: PositiveFloat = 1.5
 
 
@@ -72,6 +72,5 @@ class ContextShape:
 class JointSettings(FeatureNetworkSettings):
     """Of NNJM."""
 
-    embedding_size: Positive = 64
     hidden_size: Annotated[int, Ge(LANES), MultipleOf(LANES)] = 256
     source_window: Annotated[int, Ge(1), Le(51)] = 11

@@ -92,7 +92,7 @@ PRESETS: dict[str, Tables] = {
             "hidden_size": 500,
             "read_distances": False,
             "table_prior": False,
-            "instances_per_word": 1000.0,
+            "instances_per_word": 1e6,
         },
         "nnjm": {**_PAPER_FEATURE, "embedding_size": 192, "hidden_size": 512},
     }

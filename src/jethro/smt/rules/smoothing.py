@@ -46,7 +46,9 @@ class PairCounts:
         return float((once + 1) / (once + 2 * twice + 2))
 
     def log_probabilities(
-        self, pairs: NDArray[np.integer] | slice, fractional: NDArray[np.integer | np.floating] | None = None
+        self,
+        pairs: NDArray[np.integer] | slice,
+        fractional: NDArray[np.integer | np.floating] | None = None,
     ) -> tuple[Floats, Floats]:
         """log p(f|e) and log p(e|f) of `pairs`, by Kneser-Ney smoothing.
 
