@@ -140,3 +140,8 @@ def test_mistakes_raise(model):
         model.translate([""], system="moses")
     with pytest.raises(TypeError, match="list of lines"):
         model.translate("La kato.")
+
+
+def test_a_system_that_moses_cannot_run_is_not_exported(model, tmp_path):
+    with pytest.raises(SettingsError, match=r"cannot run hiero\+icdm"):
+        model.export_moses(tmp_path, system="hiero+icdm")

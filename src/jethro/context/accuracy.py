@@ -41,7 +41,8 @@ class Choices:
             local = sides.select(own).moved(-sources.offsets[row])
             self._sentences.append(self._choices(sources[row], local, instances.rules[own]))
 
-    def accuracy(self, score: Scorer) -> float:
+    def accuracy(self, score: Scorer) -> float | None:
+        """None if no phrase has a choice."""
         outcomes = []
         for candidates, are_right in self._sentences:
             order = np.lexsort((-score(candidates), candidates.match_rows))
@@ -49,7 +50,7 @@ class Choices:
                 candidates.match_rows, return_index=True, return_counts=True
             )
             outcomes += are_right[order[firsts[sizes > 1]]].tolist()
-        return sum(outcomes) / max(len(outcomes), 1)
+        return sum(outcomes) / len(outcomes) if outcomes else None
 
     def _choices(self, source: Ids, sides: Sides, used: Ids) -> _Sentence:
         table = self._table

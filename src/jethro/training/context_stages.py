@@ -124,10 +124,11 @@ class ContextStages:
             "network": choices.accuracy(score),
             "table": choices.accuracy(Candidates.log_probabilities),
         }
-        log.info(
-            "  It picks the reference's phrase %.1f%% of the time on dev, and the table %.1f%%",
-            *(100 * share for share in accuracy.values()),
-        )
+        if None not in accuracy.values():
+            report = (
+                "  Right phrase choices on dev: {network:.1%}, against {table:.1%} by the table"
+            )
+            log.info("%s", report.format_map(accuracy))
         write_json(folder / TRAINING, self.plan.record(schedule) | {"accuracy": accuracy})
 
     def _linked(self, corpus: ParallelCorpus, links: Links) -> Instances:

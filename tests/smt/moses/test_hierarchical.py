@@ -6,7 +6,7 @@ from mutations import mutants
 from toy_language import QUICK, toy_pairs, write_corpus
 
 import jethro
-from jethro import InputError, SettingsError
+from jethro import InputError
 from jethro.smt.moses.nbest import nbest_line
 
 FILES = {
@@ -122,8 +122,3 @@ def test_an_exported_grammar_imports_as_it_was(tmp_path):
     for before, after in zip(model.translate(lines), again.translate(lines), strict=True):
         assert after.text == before.text
         assert after.score == pytest.approx(before.score, abs=1e-4)
-
-
-def test_a_system_that_moses_cannot_run_is_not_exported(model, tmp_path):
-    with pytest.raises(SettingsError, match=r"cannot run hiero\+icdm"):
-        model.export_moses(tmp_path, system="hiero+icdm")
