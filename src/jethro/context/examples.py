@@ -35,9 +35,8 @@ class InstanceExamples:
         self._rows = np.searchsorted(sources.offsets, self._sides.starts, side="right") - 1
         wanted = max(settings.instances_per_word * len(sources.ids), _FEWEST_DRAWN)
         worth = _ambiguity(instances, maker.table) + _WORTH_WITHOUT_CHOICE
-        worth /= (
-            self._sides.sizes.astype(np.float32) ** 2
-        )  # Long phrases repeat short ones' choices.
+        # A long phrase mostly repeats the choices of the short ones inside it.
+        worth /= self._sides.sizes.astype(np.float32) ** 2
         self._chances = worth * wanted / max(worth.sum(), _WORTH_WITHOUT_CHOICE)
 
     def __len__(self) -> int:

@@ -72,10 +72,8 @@ def affiliations(targets: Sentences, links: Links) -> Ids:
     words, middles = np.concatenate([[-far], words, [far]]), np.concatenate([[0], middles, [0]])
     right = np.searchsorted(words, everywhere)
     rows = np.repeat(np.arange(len(targets)), targets.lengths)
-    has_right, has_left = (
-        words[right] < targets.offsets[rows + 1],
-        words[right - 1] >= targets.offsets[rows],
-    )
+    has_right = words[right] < targets.offsets[rows + 1]
+    has_left = words[right - 1] >= targets.offsets[rows]
     prefers_right = has_right & (~has_left | (words[right] + words[right - 1] <= 2 * everywhere))
     chosen = np.where(prefers_right, right, np.where(has_left, right - 1, 0))
     return middles[chosen].astype(np.int32)

@@ -41,9 +41,7 @@ def added_features(additions: Additions) -> list[str]:
     return [each.name for each in additions.stateless] + [JOINT_NETWORK] * bool(additions.joint)
 
 
-def load_confidence(
-    store: StageStore, system: SystemRecord, name: str, device: str
-) -> "Confidence":
+def _confidence(store: StageStore, system: SystemRecord, name: str, device: str) -> "Confidence":
     from jethro.context.confidence import Confidence  # imports torch
     from jethro.training.network_files import load_context_network
 
@@ -55,7 +53,7 @@ def _additions(
     store: StageStore, system: SystemRecord, supplied: Mapping[str, Feature], device: str
 ) -> Additions:
     stateless: list[Feature] = [
-        load_confidence(store, system, name, device)
+        _confidence(store, system, name, device)
         for name in CONTEXT_NETWORKS
         if name in system.features
     ]

@@ -153,15 +153,8 @@ class SmtStages:
         # A user's feature can change under its name, so it is known by what it says of dev.
         given = search().given if system.own_features else []
         values = hashlib.sha256(b"".join(each.tobytes() for each in given))
-        inputs = (
-            system.stages,
-            system.search,
-            system.features,
-            values.hexdigest(),
-            settings,
-            job.seed,
-        )
-        stage = self.workspace.stage(stage_name("tuning", *inputs), build)
+        inputs = system.stages, system.search, system.features, values.hexdigest()
+        stage = self.workspace.stage(stage_name("tuning", *inputs, settings, job.seed), build)
         return replace(system, stages=system.stages | {"tuning": stage.name})
 
 
