@@ -56,6 +56,16 @@ def ranges(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> tuple[O
     return numbers, offsets
 
 
+def rows_of_values(lengths: NDArray[np.integer]) -> Offsets:
+    """For each value in rows of these lengths, its row."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def rows_at(offsets: NDArray[np.integer], positions: NDArray[np.integer]) -> Offsets:
+    """The row that holds each of these flat positions."""
+    return np.searchsorted(offsets, positions, side="right") - 1
+
+
 def find_keys(sought: Offsets, keys: Offsets) -> tuple[Offsets, Offsets]:
     """Which of `sought` are among the sorted `keys`, and where. Of equal keys, the last counts."""
     places = np.searchsorted(keys, sought, side="right") - 1

@@ -57,8 +57,6 @@ class JointScorer {
         words_(model.biases.size()),
         hidden_(model.output.size() / words_) {}
 
-  int source_end() const { return static_cast<int>(windows_.size() / hidden_) - 1; }
-
   WordId known(WordId word) const { return word < static_cast<WordId>(words_) ? word : kUnk; }
 
   // All words are known ones.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import Flags, Floats, Ids, pair_keys
+from jethro.arrays import Flags, Floats, Ids, pair_keys, rows_at
 from jethro.context.familiarity import Familiar
 from jethro.context.instances import Instances
 from jethro.corpus.encoded import Sentences
@@ -33,7 +33,7 @@ class Choices:
     ) -> None:
         self._table, self._familiar = table, familiar
         sides = Sides(instances.sources)
-        rows = np.searchsorted(sources.offsets, sides.starts, side="right") - 1
+        rows = rows_at(sources.offsets, sides.starts)
         is_usable = ~sides.have_gaps & (table.targets(instances.rules).lengths > 0)
         self._sentences = []
         for row in np.unique(rows[is_usable]).tolist():

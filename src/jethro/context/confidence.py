@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from jethro.arrays import Floats, offsets_of
+from jethro.arrays import Floats
 from jethro.context.familiarity import Familiar
 from jethro.context.network import ContextNetwork
 from jethro.context.queries import Queries, QueryMaker
@@ -78,7 +78,7 @@ class Confidence:
     def _queries(self, candidates: Candidates, rows: Rows) -> Queries:
         matches, match_rows = np.unique(candidates.match_rows[rows], return_inverse=True)
         return QueryMaker(candidates.table, self.familiar, self.network.shape)(
-            Sentences(candidates.source, offsets_of([len(candidates.source)])),
+            Sentences.of([candidates.source]),
             candidates.matches.select(matches),
             match_rows,
             candidates.rules[rows],

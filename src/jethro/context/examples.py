@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from jethro.arrays import Floats, gather_rows, offsets_of
+from jethro.arrays import Floats, gather_rows, offsets_of, rows_at
 from jethro.context.instances import Instances
 from jethro.context.queries import Queries, QueryMaker
 from jethro.corpus.encoded import Sentences
@@ -32,7 +32,7 @@ class InstanceExamples:
         self._sources, self._instances, self._maker = sources, instances, maker
         settings, self._batch_sentences = maker.shape.settings, trainer.batch_sentences
         self._sides = Sides(instances.sources)
-        self._rows = np.searchsorted(sources.offsets, self._sides.starts, side="right") - 1
+        self._rows = rows_at(sources.offsets, self._sides.starts)
         wanted = max(settings.instances_per_word * len(sources.ids), _FEWEST_DRAWN)
         worth = _ambiguity(instances, maker.table) + _WORTH_WITHOUT_CHOICE
         # A long phrase mostly repeats the choices of the short ones inside it.

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from jethro.arrays import ArrayRecord, Flags, Ids, Offsets, ranges
+from jethro.arrays import ArrayRecord, Flags, Ids, Offsets, ranges, rows_of_values
 from jethro.context.settings import InstanceSettings
 from jethro.smt.rules.table import DIRECT, RuleTable
 from jethro.smt.stateless import Candidates
@@ -34,7 +34,7 @@ class Familiar(ArrayRecord):
         """For each rule, all the familiar ones of its source phrase, and which rule each is for."""
         nodes = table.nodes_of(rules)
         starts, ends = (np.searchsorted(self.rules, table.first_rule[nodes + n]) for n in (0, 1))
-        owners = np.repeat(np.arange(len(rules)), ends - starts)
+        owners = rows_of_values(ends - starts)
         return self.rules[ranges(starts, ends - starts)[0]], owners
 
 

@@ -6,14 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from jethro.arrays import Floats, offsets_of
-from jethro.context.output import SelfNormalizedOutput, vocabulary_size
+from jethro.arrays import Floats, offsets_of, rows_at, rows_of_values
+from jethro.context.output import SelfNormalizedOutput
 from jethro.context.settings import JointSettings
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.neural.batches import Rows, batch_words
 from jethro.neural.interface import Learner, WordScores
 from jethro.neural.layers import Embedding, cap
 from jethro.neural.settings import TrainerSettings
+from jethro.neural.sizing import vocabulary_size
 from jethro.smt.alignment.links import Links
 from jethro.smt.joint_model import (
     HISTORY,
@@ -64,7 +65,7 @@ class WordExamples:
         return np.array_split(order, max(len(order) // self._batch_words, 1))
 
     def batch(self, rows: Rows, device: torch.device) -> WordBatch:
-        sentences = np.searchsorted(self._target.offsets, rows, side="right") - 1
+        sentences = rows_at(self._target.offsets, rows)
         positions = rows - self._target.offsets[sentences]
         arrays = (
             neighbours(self._source, sentences, self._affiliations[rows], self._window),
@@ -78,8 +79,8 @@ class JointNetwork(Learner[WordBatch]):
     def __init__(self, corpus: ParallelCorpus, settings: JointSettings) -> None:
         super().__init__()
         size, hidden = settings.embedding_size, settings.hidden_size
-        target_words = vocabulary_size(corpus.target, settings)
-        self.source_embedding = Embedding(vocabulary_size(corpus.source, settings), size)
+        target_words = vocabulary_size(corpus.target, 1.0, settings)
+        self.source_embedding = Embedding(vocabulary_size(corpus.source, 1.0, settings), size)
         self.target_embedding = Embedding(target_words, size)
         self.source_layer = nn.Linear(settings.source_window * size, hidden)
         self.history_layer = nn.Linear(HISTORY * size, hidden, bias=False)
@@ -120,7 +121,7 @@ class JointNetwork(Learner[WordBatch]):
 def score_alone(model: JointModel, candidates: Candidates) -> Floats:
     """The log probability of each candidate's words, with none before them. None has gaps."""
     targets = candidates.targets.capped(len(model.output))
-    rows = np.repeat(np.arange(len(targets)), targets.lengths)
+    rows = rows_of_values(targets.lengths)
     positions = np.arange(len(rows)) - targets.offsets[rows]
     histories = neighbours(targets, rows, positions, _HISTORY_DISTANCES)
     histories[positions[:, None] <= np.arange(HISTORY)] = UNDECIDED

@@ -2,21 +2,12 @@
 
 import math
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from jethro.context.settings import FeatureNetworkSettings
-from jethro.corpus.encoded import Sentences
 from jethro.neural.interface import WordScores
 from jethro.neural.layers import softmax_at
-from jethro.text.vocabulary import FIRST_WORD
-
-
-def vocabulary_size(text: Sentences, settings: FeatureNetworkSettings) -> int:
-    """Ids are in order of frequency, and those past this many become UNK."""
-    frequent = np.count_nonzero(np.bincount(text.ids)[FIRST_WORD:] >= settings.min_count)
-    return FIRST_WORD + min(int(frequent), settings.max_words)
 
 
 class SelfNormalizedOutput(nn.Module):

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from jethro.arrays import Flags, Ids, offsets_of, pair_keys
+from jethro.arrays import Flags, Ids, offsets_of, pair_keys, rows_at, rows_of_values
 from jethro.context.familiarity import Familiar
 from jethro.context.prefixes import Integers, Prefixes
 from jethro.context.settings import ContextShape
@@ -100,10 +100,10 @@ class _Contexts(NamedTuple):
 
     @classmethod
     def of(cls, sentences: Sentences, matches: Sides) -> "_Contexts":
-        rows = np.searchsorted(sentences.offsets, matches.starts, side="right") - 1
+        rows = rows_at(sentences.offsets, matches.starts)
         positions = np.arange(sentences.lengths.max() + 1)
         places = matches.moved(-sentences.offsets[rows]).places()
-        owners = np.repeat(np.arange(len(matches)), places.lengths)
+        owners = rows_of_values(places.lengths)
         in_phrase = np.zeros((len(matches), len(positions)), dtype=bool)
         in_phrase[owners[places.ids >= 0], places.ids[places.ids >= 0]] = True
 

@@ -1,5 +1,7 @@
 """Fit a network to a corpus and to the time that there is to train it."""
 
+from typing import Protocol
+
 import numpy as np
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
@@ -31,7 +33,15 @@ def fit_shape(
     )
 
 
-def vocabulary_size(text: Sentences, coverage: float, settings: NetworkSettings) -> int:
+class WordLimits(Protocol):
+    @property
+    def min_count(self) -> int: ...
+
+    @property
+    def max_words(self) -> int: ...
+
+
+def vocabulary_size(text: Sentences, coverage: float, settings: WordLimits) -> int:
     """How many ids a network keeps. Ids are in order of frequency, so the rest become UNK."""
     counts = np.bincount(text.ids)[FIRST_WORD:]
     covering = int(np.searchsorted(counts.cumsum(), coverage * counts.sum())) + 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from jethro.arrays import ArrayRecord, Floats, Ids, offsets_of
+from jethro.arrays import ArrayRecord, Floats, Ids, rows_of_values
 from jethro.corpus.encoded import Sentences
 from jethro.smt.alignment.links import Links
 from jethro.text.vocabulary import BOS, EOS
@@ -32,7 +32,7 @@ class JointModel(ArrayRecord):
     def windows(self, source: Ids) -> Floats:
         """The rest of the hidden layer's input, for each source position and for the end."""
         words, size = self.source_embeddings.shape
-        sentence = Sentences(source, offsets_of([len(source)])).capped(words)
+        sentence = Sentences.of([source]).capped(words)
         positions = np.arange(len(source) + 1)
         width = len(self.source_layer) // size
         around = neighbours(sentence, np.zeros_like(positions), positions, window_of(width))
@@ -51,9 +51,10 @@ def neighbours(
 ) -> Ids:
     """The words at these distances from each position, with BOS and EOS beyond its sentence."""
     at = positions[:, None] + np.array(distances)
-    words: Ids = np.append(text.ids, np.int32(EOS)).take(text.offsets[rows, None] + at, mode="clip")
-    words[at < 0] = BOS
-    words[at >= (text.offsets[rows + 1] - text.offsets[rows])[:, None]] = EOS
+    places = text.offsets[rows, None] + at
+    is_inside = (at >= 0) & (places < text.offsets[rows + 1, None])
+    words = np.where(at < 0, BOS, EOS).astype(np.int32)
+    words[is_inside] = text.ids[places[is_inside]]
     return words
 
 
@@ -71,7 +72,7 @@ def affiliations(targets: Sentences, links: Links) -> Ids:
     everywhere, far = np.arange(len(targets.ids)), 2 * len(targets.ids) + 1
     words, middles = np.concatenate([[-far], words, [far]]), np.concatenate([[0], middles, [0]])
     right = np.searchsorted(words, everywhere)
-    rows = np.repeat(np.arange(len(targets)), targets.lengths)
+    rows = rows_of_values(targets.lengths)
     has_right = words[right] < targets.offsets[rows + 1]
     has_left = words[right - 1] >= targets.offsets[rows]
     prefers_right = has_right & (~has_left | (words[right] + words[right - 1] <= 2 * everywhere))

@@ -14,12 +14,12 @@ from jethro.context.familiarity import Familiar
 from jethro.context.instances import Instances
 from jethro.context.network import ContextNetwork
 from jethro.context.nnjm import JointNetwork, WordExamples, score_alone
-from jethro.context.output import vocabulary_size
 from jethro.context.queries import QueryMaker
 from jethro.context.settings import ContextShape
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.neural.interface import B, Examples, Learner
 from jethro.neural.schedule import Schedule
+from jethro.neural.sizing import vocabulary_size
 from jethro.neural.trainer import Trainer
 from jethro.smt.alignment.aligner import Aligner
 from jethro.smt.alignment.links import Links
@@ -84,7 +84,9 @@ class ContextStages:
             self.job.config,
             self.plan.system.network_role,
         )
-        words = [vocabulary_size(side, config.context) for side in (corpus.source, corpus.target)]
+        words = [
+            vocabulary_size(side, 1.0, config.context) for side in (corpus.source, corpus.target)
+        ]
         shape = ContextShape(words[0], words[1], attends=name == "icdm", settings=config.context)
         network = ContextNetwork(shape)
         maker = QueryMaker(self._table, self._familiar, shape)

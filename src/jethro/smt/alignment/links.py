@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jethro.arrays import ArrayRecord, Flags, Offsets, gather_rows, offsets_of
+from jethro.arrays import ArrayRecord, Flags, Offsets, gather_rows, offsets_of, rows_of_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Links(ArrayRecord):
 
     def outside(self, source_lengths: Offsets, target_lengths: Offsets) -> Flags:
         """For each pair, whether a link points outside sentences of these lengths."""
-        rows = np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        rows = rows_of_values(np.diff(self.offsets))
         source, target = self.pairs.T
         faulty = (source >= source_lengths[rows]) | (target >= target_lengths[rows])
         return np.bincount(rows[faulty | (source < 0) | (target < 0)], minlength=len(self)) > 0

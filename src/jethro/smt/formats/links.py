@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from jethro.arrays import Offsets, offsets_of
+from jethro.arrays import Offsets, offsets_of, rows_of_values
 from jethro.corpus.encoded import Sentences
 from jethro.smt.alignment.links import Links
 from jethro.smt.formats.reading import Lines, read_blocks
@@ -28,7 +28,7 @@ def parse_links(lines: Lines, tokens: Offsets, sizes: Offsets) -> Links:
     found = np.array(codes, dtype=np.int64)[which]
     lines.refuse_tokens(tokens[found < 0], "is not a link, such as 0-1")
 
-    keys = np.sort(np.repeat(np.arange(len(sizes)), sizes) * _POSITIONS**2 + found)
+    keys = np.sort(rows_of_values(sizes) * _POSITIONS**2 + found)
     rows, found = np.divmod(keys[np.diff(keys, prepend=-1) > 0], _POSITIONS**2)
     pairs = np.stack(np.divmod(found, _POSITIONS), axis=1).astype(np.int16)
     return Links(pairs, offsets_of(np.bincount(rows, minlength=len(sizes))))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jethro.arrays import Flags, Offsets, offsets_of
+from jethro.arrays import Flags, Offsets, offsets_of, rows_of_values
 from jethro.corpus.encoded import Sentences
 from jethro.smt.alignment.links import Links
 from jethro.smt.formats.reading import Lines
@@ -52,7 +52,7 @@ def link_gaps(source: Sentences, target: Sentences, links: Links) -> Links:
 
 
 def _rows(offsets: Offsets) -> Offsets:
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return rows_of_values(np.diff(offsets))
 
 
 def _kept(links: Links, rows: Offsets, kept: Flags) -> Links:

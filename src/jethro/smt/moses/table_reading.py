@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import Floats, Ids, Offsets, find_keys, offsets_of, pair_keys
+from jethro.arrays import Floats, Ids, Offsets, find_keys, offsets_of, pair_keys, rows_of_values
 from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
 from jethro.smt.alignment.links import Links
@@ -164,7 +164,7 @@ def _blocks(path: Path, is_hierarchical: bool) -> Iterator[_Block]:
     for block in read_blocks(path):
         if not len(lines := block[block.sizes > 0]):
             continue
-        tokens, rows = lines.tokens(), np.repeat(np.arange(len(lines)), lines.sizes)
+        tokens, rows = lines.tokens(), rows_of_values(lines.sizes)
         is_separator = lines.start_with(tokens, _SEPARATOR[0])
         spellings, which = lines.distinct(tokens[is_separator])
         is_separator[is_separator] = np.array([word == _SEPARATOR for word in spellings])[which]

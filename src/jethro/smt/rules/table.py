@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, gather_rows
+from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, gather_rows, rows_at
 from jethro.corpus.encoded import Sentences
 from jethro.smt.alignment.links import Links
 
@@ -92,7 +92,7 @@ class RuleTable(ArrayRecord):
         return np.repeat(nodes, np.diff(self.first_rule))
 
     def nodes_of(self, rules: NDArray[np.integer]) -> Ids:
-        return (np.searchsorted(self.first_rule, rules, side="right") - 1).astype(np.int32)
+        return rows_at(self.first_rule, rules).astype(np.int32)
 
     def first_node_longer_than(self, symbols: int) -> int:
         node = 0
