@@ -15,7 +15,7 @@ import decoding
 import extraction
 import language_model
 import pipeline
-from measuring import save
+from measuring import CORPORA, save
 from peers import Setup, has
 from tables import markdown, update_docs
 
@@ -36,12 +36,21 @@ def main() -> None:
     parser.add_argument("comparisons", nargs="+", choices=COMPARISONS)
     parser.add_argument("--moses", type=_absolute, help="a built mosesdecoder folder")
     parser.add_argument("--fast-align", type=_absolute, help="the fast_align program")
+    parser.add_argument(
+        "--moses-grammars",
+        nargs="+",
+        choices=CORPORA,
+        default=list(CORPORA),
+        help="the corpora on which `grammar` runs Moses, which is slow at it",
+    )
     options = parser.parse_args()
     if options.moses and {"pipeline", "grammar"} & {*options.comparisons} and not has("eflomal"):
         parser.error("Moses' pipeline aligns with eflomal. Install it with `make peers`.")
     for name in options.comparisons:
         with tempfile.TemporaryDirectory() as work:
-            setup = Setup(options.data, Path(work), options.moses, options.fast_align)
+            setup = Setup(
+                options.data, Path(work), options.moses, options.fast_align, options.moses_grammars
+            )
             rows = list(COMPARISONS[name](setup))
         save(name, {"rows": rows, "commits": setup.commits()})
         update_docs()

@@ -50,7 +50,8 @@ def main() -> None:
         "--work", type=Path, required=True, help="where models and outputs are kept"
     )
     parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
-    parser.add_argument("--minutes", type=float, default=6, help="for each network")
+    parser.add_argument("--minutes", type=float, default=10, help="for each network and its tuning")
+    parser.add_argument("--threads", type=int, default=1, help="so a corpus can run on each core")
     parser.add_argument("--variants", action="store_true", help="compare ICDM's options, on dev")
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
@@ -58,14 +59,19 @@ def main() -> None:
     for corpus in options.corpora:
         rows = table(corpus, options)
         name = f"{'icdm-variants' if options.variants else 'context'}-{corpus}"
-        save(name, {"rows": rows, "minutes allowed": options.minutes})
+        save(
+            name,
+            {"rows": rows, "minutes allowed": options.minutes, "threads used": options.threads},
+        )
         update_docs()
         print(f"{corpus}\n{markdown(rows)}\n", flush=True)
 
 
 def table(corpus: str, options: argparse.Namespace) -> list[Row]:
     columns, part = (_VARIANTS, "dev") if options.variants else (_TABLE_1, "test")
-    runs = [[trial(corpus, *each, seed, options) for seed in _SEEDS] for each in columns.values()]
+    # A folder keeps one tuning of `hiero`, so each seed's systems are made together.
+    trials = [[trial(corpus, *each, seed, options) for each in columns.values()] for seed in _SEEDS]
+    runs = list(zip(*trials, strict=True))
     references = read_lines(options.data / corpus / f"{part}.tok.en")
     # [columns, seeds, sentences, statistics]
     counts = np.array([[_statistics(each[part], references) for each in run] for run in runs])
@@ -80,6 +86,7 @@ def table(corpus: str, options: argparse.Namespace) -> list[Row]:
             "p against hiero": round(_p_value(counts[0], counts[column]), 4) if column else "",
             "BLEU on the untuned third of dev": round(mean(each["untuned"] for each in run), 2),
             "phrase choice on dev, %": round(100 * accuracy, 1),
+            "minutes of training": round(run[0]["schedule"]["elapsed"] / 60, 1) if column else "",
             "sentences a second": round(run[0]["speed"]),
         }
         rows.append(row)
@@ -91,7 +98,7 @@ def trial(
 ) -> dict[str, Any]:
     """One tuning of one system, and its translations."""
     config = config | {"tuning": {"seed": seed}}
-    key = digest([load_config(None, config), options.minutes])
+    key = digest([load_config(None, config), options.minutes, options.threads])
     record = options.work / f"{corpus}-{system}-{key}.json"
     if not record.exists():
         data, source = options.data / corpus, CORPORA[corpus]
@@ -105,12 +112,15 @@ def trial(
             tokenized=True,
             minutes=options.minutes,
             config=config,
+            threads=options.threads,
         )
         published = model.manifest.systems[system]
         found: dict[str, Any] = {"untuned": published.dev_bleu}
         for part in ("dev", "test"):
             lines = read_lines(data / f"{part}.tok.{source}")
-            found[part] = [each.text for each in model.translate(lines, system=system)]
+            found[part] = [
+                each.text for each in model.translate(lines, system=system, threads=options.threads)
+            ]
         if seed == _SEEDS[0]:
             started = time.process_time()
             model.translate(lines[:_TIMED_SENTENCES], system=system, threads=1)

@@ -21,9 +21,13 @@ from jethro.training.smt_stages import words_that_may_vanish
 def grammars(setup: Setup) -> Iterator[Row]:
     for corpus in CORPORA:
         folder = setup.work / f"{corpus}-hiero"
-        usage = run(*train_command(setup, corpus, folder), "--system", "hiero")
+        usage = run(*train_command(setup, corpus, folder), "--system", "hiero", "--threads", 1)
         seconds, rules = extraction(folder, "hiero", setup.work / "table")
-        theirs = extract_grammar(setup, corpus) if setup.moses else None
+        theirs = (
+            extract_grammar(setup, corpus)
+            if setup.moses and corpus in setup.moses_grammars
+            else None
+        )
         yield {
             "corpus": corpus,
             "million rules": round(rules / 1e6, 1),

@@ -38,6 +38,7 @@ class Setup:
     work: Path
     moses: Path | None
     fast_align: Path | None
+    moses_grammars: list[str]
 
     def commits(self) -> dict[str, str]:
         """Of the named programs that were built inside their Git checkouts."""

@@ -1,16 +1,23 @@
 import numpy as np
 import pytest
 
+from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
 from jethro.smt.alignment.aligner import Aligner
 from jethro.smt.alignment.bitext import Bitext, Text
 from jethro.smt.alignment.model import MAX_TOKENS
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.training import train_aligner
+from jethro.text.vocabulary import Vocabulary
 
 
 def bitext_of(pairs):
-    return Bitext(Text.of([pair[0] for pair in pairs]), Text.of([pair[1] for pair in pairs]))
+    return Bitext(text_of([pair[0] for pair in pairs]), text_of([pair[1] for pair in pairs]))
+
+
+def text_of(sentences):
+    vocabulary = Vocabulary.by_frequency(sentences)
+    return Text.spelt(Sentences.of(map(vocabulary.encode, sentences)), vocabulary.words)
 
 
 def trained(pairs, threads=1):

@@ -57,7 +57,7 @@ def all_translations(table, source, max_span):
     """The words and the stateless features of every derivation, from their definitions."""
 
     def apply(rule, positions, tails):
-        links = [tuple(link) for link in table.alignment(rule).tolist()]
+        links = [tuple(link) for link in table.alignments([rule])[0].tolist()]
         target, words = table.target(rule).tolist(), []
         for j, symbol in enumerate(target):
             linked = tuple(positions[i] for i, k in links if k == j)

@@ -103,7 +103,7 @@ def spell_out(derivation, table, language_model, copy_ids):
             values[f"reordering_previous_{ORIENTATIONS[kind]}"] += float(score)
             scores = table.translation_scores[phrase.rule].tolist()
             values.update(dict(zip(PHRASE_FEATURES[:4], scores, strict=True)))
-            inner = table.alignment(phrase.rule).tolist()
+            inner = table.alignments([phrase.rule])[0].tolist()
             links += [(phrase.begin + i, len(words) + j) for i, j in inner]
             words += table.target(phrase.rule).tolist()
         last = phrase
@@ -157,7 +157,7 @@ def test_added_features_are_searched_exactly_too(seed):
             if rule is None:
                 affiliated.append(begin)
                 continue
-            target, links = table.target(rule), table.alignment(rule).tolist()
+            target, links = table.target(rule), table.alignments([rule])[0].tolist()
             affiliated += [begin + affiliation(links, j) for j in range(len(target))]
             given += arbitrary_value(source, range(begin, end), target)
         features += [given, joint_score(additions.joint, source, words, affiliated)]

@@ -80,7 +80,8 @@ def test_a_word_that_is_often_unlinked_may_vanish_but_not_a_number_or_a_whole_li
     assert texts("birdo ja") == {"bird", "bird yes"}
     assert texts("birdo 7") == {"bird 7"}
     assert texts("birdo %s") == {"bird %s"}
-    assert model.translate(["ja"])[0].text == "yes"
+    assert texts("ja") == {"yes"}
+    assert texts("ja !") == {"yes !"}
 
 
 @pytest.mark.parametrize(
@@ -96,6 +97,19 @@ def test_other_ways_to_train_a_context_network_translate_too(config, train):
     assert model.translate(["La kato granda."], system="hiero+icdm")[0].text == "The big cat."
     [cat, *_] = model.disambiguate("La kato granda.", (3, 7)).candidates
     assert (cat.text, len(cat.context_weights), cat.context_weights[1]) == ("cat", 4, 0)
+
+
+@pytest.mark.parametrize("seed", [1, 6, 7, 11])
+def test_a_dev_set_of_two_pairs_does_not_ruin_the_first_weights(seed, train):
+    rng, unseen = random.Random(seed), toy_pairs(100, seed=99)
+    pairs = [(a, b.replace(" the ", " ", rng.random() < 0.25)) for a, b in toy_pairs(20, seed, 0.2)]
+
+    def right(rounds):
+        model = train(pairs, config={"tuning": {"max_rounds": rounds}})
+        found = model.translate([source for source, _ in unseen])
+        return sum(each.text == target for each, (_, target) in zip(found, unseen, strict=True))
+
+    assert right(rounds=10) >= right(rounds=1) - 5
 
 
 def test_stages_are_reused_unless_their_inputs_change(train, tmp_path):

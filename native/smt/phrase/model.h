@@ -18,7 +18,6 @@ enum Feature {
 // Distance and lexicalised (msd, bidirectional) reordering. Koehn et al. (2005), "Edinburgh system
 // description for the 2005 IWSLT speech translation evaluation".
 struct Reordering {
-  enum Orientation { kMonotone, kSwap, kDiscontinuous };
   static constexpr int kNoSwap = -1;
 
   // What matters of the last phrase.

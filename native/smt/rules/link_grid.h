@@ -7,13 +7,13 @@
 #include <span>
 #include <vector>
 
+#include "smt/rules/rule_table.h"
+
 namespace jethro {
 
 struct SentenceLink {
   std::int16_t source, target;
 };
-
-enum Orientation : std::uint8_t { kMonotone, kSwap, kDiscontinuous };
 
 // The positions from `first` to `last`, both included. Empty until it covers something.
 struct Extent {

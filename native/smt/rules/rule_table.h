@@ -12,6 +12,9 @@ namespace jethro {
 
 using RuleId = std::int32_t;
 
+// How a phrase lies to its neighbour, in the order of the reordering scores.
+enum Orientation : std::uint8_t { kMonotone, kSwap, kDiscontinuous };
+
 // A link between two words of a rule, by their places among its symbols.
 struct RuleLink {
   std::uint8_t source, target;

@@ -1,5 +1,7 @@
 """A context network as a feature of a statistical system (Wu et al., section 2.3)."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +18,17 @@ from jethro.smt.stateless import Candidates
 
 # Memory follows the number of candidates times the length of their sentence.
 _CELLS_AT_ONCE = 100_000
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """One sentence's matrices are too small to share out."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +49,9 @@ class Confidence:
         return self.log_confidences(candidates) - candidates.log_probabilities()
 
     @torch.inference_mode()
+    @_one_thread()
     def log_confidences(self, candidates: Candidates) -> Floats:
         """A rule that the network never learnt has the table's log p(e|f) instead."""
-        torch.set_num_threads(1)  # One sentence's matrices are too small to share out.
         logs, order = (
             candidates.log_probabilities(),
             np.lexsort((candidates.rules, candidates.match_rows)),

@@ -53,6 +53,7 @@ PRESETS: dict[str, Tables] = {
     # Wang et al., "Setup", and for what that leaves out, Bahdanau et al., appendices A and B.
     "paper": {
         "language_model": {"order": 4},
+        "tuning": {"optimizer": "mert"},
         "network": {
             "embedding_size": 620,
             "hidden_size": 1000,

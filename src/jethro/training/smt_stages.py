@@ -14,7 +14,7 @@ from jethro.corpus.preparing import TARGET_VOCABULARY, PreparedCorpus
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.training import train_aligner
-from jethro.smt.decoder import MAX_SOURCE_WORDS, Search
+from jethro.smt.decoder import MAX_SOURCE_WORDS, Decoder, Search
 from jethro.smt.features import GRAMMAR_SCORES, HIERO_WEIGHTS, PHRASE_WEIGHTS, tunable
 from jethro.smt.lm.estimation import estimate
 from jethro.smt.rules.building import build_table
@@ -125,19 +125,22 @@ class SmtStages:
         settings = job.config.tuning
         pop_limit = min(system.search["pop_limit"], settings.pop_limit)
         narrower = replace(system, search=system.search | {"pop_limit": pop_limit})
-        decoder = load_decoder(store, narrower, job.features, job.device)
+
+        @cache
+        def decoder() -> Decoder:
+            return load_decoder(store, narrower, job.features, job.device)
 
         @cache
         def search() -> Search:
             words = store.open(system.stages["language_model"]) / TARGET_VOCABULARY
             copy_ids = self.data.copy_ids(Vocabulary.load(words))
-            return Search(decoder, dev.source, copy_ids, job.threads)
+            return Search(decoder(), dev.source, copy_ids, job.threads)
 
         def build(folder: Path) -> None:
             initial = HIERO_WEIGHTS | GRAMMAR_SCORES if system.kind == "hiero" else PHRASE_WEIGHTS
-            if decoder.additions:
+            if additions := decoder().additions:
                 initial = load_named_weights(store.open(system.stages["ranking"]))
-                initial |= dict.fromkeys(added_features(decoder.additions), 0.0)
+                initial |= dict.fromkeys(added_features(additions), 0.0)
             tuned = tune(
                 lambda weights, k: Candidates.of_lists(search().k_best(weights, k)),
                 dev.target,

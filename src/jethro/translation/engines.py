@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
@@ -45,17 +44,8 @@ class StatisticalEngine:
     def search(
         self, sources: Sentences, copy_ids: Sentences, request: Request
     ) -> list[list[Hypothesis]]:
-        def decode(rows: NDArray[np.intp], nbest: int) -> list[list[Hypothesis]]:
-            batch = sources.select(rows), copy_ids.select(rows)
-            lists = self.decoder.decode(*batch, self._weights, nbest, request.threads)
-            return [[each for each in found if each.words] or found for found in lists]
-
-        # Rules with no target can leave nothing of a short sentence. The next best then says more.
-        lists = decode(np.arange(len(sources)), request.nbest or 1)
-        silent = np.flatnonzero([not found[0].words for found in lists])
-        for row, found in zip(silent.tolist(), decode(silent, 2), strict=True):
-            lists[row] = found
-        return lists
+        nbest = request.nbest or 1
+        return self.decoder.decode(sources, copy_ids, self._weights, nbest, request.threads)
 
 
 def load_engine(

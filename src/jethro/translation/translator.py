@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # Appears only where an evaluation asks to keep UNK.
 UNKNOWN_MARK = "<unk>"
+_SPARE_TRANSLATIONS = 50
 
 Segment = list[Token]
 
@@ -49,7 +50,7 @@ class Translator:
 
     def translate(self, lines: Sequence[str], request: Request) -> list[Translation]:
         segmented = [segments(line, self._source_codec, self._max_words) for line in lines]
-        found = iter(self._search([each for line in segmented for each in line], request))
+        found = iter(self._translations([each for line in segmented for each in line], request))
         return [
             self._assemble(line, parts, list(islice(found, len(parts))), request.nbest)
             for line, parts in zip(lines, segmented, strict=True)
@@ -71,6 +72,26 @@ class Translator:
             [(token.start, token.end) for token in tokens],
             rank_candidates(confidence, decoder.table, source[0], phrase, limit, spell),
         )
+
+    def _translations(self, sources: list[Segment], request: Request) -> list[list[Hypothesis]]:
+        """A search can leave no word of a short sentence. The next best that has one is given."""
+        lists = self._search(sources, request)
+        silent = [row for row, found in enumerate(lists) if self._is_silent(found[0], sources[row])]
+        wider = replace(request, nbest=max(request.nbest or 1, _SPARE_TRANSLATIONS))
+        for row, found in zip(
+            silent, self._search([sources[row] for row in silent], wider), strict=True
+        ):
+            lists[row] = found
+        return [
+            [each for each in found if not self._is_silent(each, source)] or found
+            for source, found in zip(sources, lists, strict=True)
+        ]
+
+    def _is_silent(self, hypothesis: Hypothesis, source: Segment) -> bool:
+        if not any(_has_letters(token.surface) for token in source):
+            return not hypothesis.words
+        pieces = self._pieces(hypothesis, source)
+        return not any(_has_letters(p if isinstance(p, str) else p.surface) for p in pieces)
 
     def _search(self, sources: list[Segment], request: Request) -> list[list[Hypothesis]]:
         words = (self._source_vocabulary.encode(token.word for token in each) for each in sources)
@@ -123,18 +144,24 @@ class Translator:
         self, hypothesis: Hypothesis, source: Segment
     ) -> tuple[list[Piece], list[tuple[int, int]]]:
         """The pieces of a translation, and their links to the source."""
-        words, copies = hypothesis.words, hypothesis.copies
-        unknown = {at for at, word in enumerate(words) if word == UNK} - copies.keys()
-
-        def piece(at: int) -> Piece:
-            if at in copies:
-                return source[copies[at]]
-            return UNKNOWN_MARK if at in unknown else self._target_vocabulary.word(words[at])
-
-        pieces = [piece(at) for at in range(len(words))]
-        if unknown:  # repair would replace the marks that the evaluation asked to keep
+        pieces = self._pieces(hypothesis, source)
+        unknown = {at for at, word in enumerate(hypothesis.words) if word == UNK}
+        # Repair would replace the marks that the evaluation asked to keep.
+        if unknown - hypothesis.copies.keys():
             return pieces, list(hypothesis.links)
         return self._repairer.repair(pieces, hypothesis.links, source)
+
+    def _pieces(self, hypothesis: Hypothesis, source: Segment) -> list[Piece]:
+        def piece(at: int, word: int) -> Piece:
+            if at in hypothesis.copies:
+                return source[hypothesis.copies[at]]
+            return UNKNOWN_MARK if word == UNK else self._target_vocabulary.word(word)
+
+        return [piece(*each) for each in enumerate(hypothesis.words)]
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def _margins(line: str) -> tuple[str, str]:

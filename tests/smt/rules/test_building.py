@@ -29,7 +29,7 @@ def test_counts_and_scores_match_the_reference(name):
         assert table.source_counts[nodes[rule]] == reference.totals[0][source]
         assert table.target_counts[table.rule_targets[rule]] == reference.totals[1][target]
 
-        links = tuple(map(tuple, table.alignment(rule).tolist()))
+        links = tuple(map(tuple, table.alignments([rule])[0].tolist()))
         alignments = Counter(one.links for one in found)
         assert alignments[links] == max(alignments.values())
         assert table.translation_scores[rule] == pytest.approx(

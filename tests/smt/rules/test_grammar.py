@@ -117,7 +117,7 @@ def test_rules_counts_and_scores_follow_the_definition(settings):
     assert len(table) == len(counts) > 300
     for (source, target), count in counts.items():
         rule = targets_of(table, source)[target]
-        links = tuple(map(tuple, table.alignment(rule).tolist()))
+        links = tuple(map(tuple, table.alignments([rule])[0].tolist()))
         assert table.counts[rule] == seen[source, target]
         assert alignments[source, target][links] == max(alignments[source, target].values())
         assert table.extra_scores[rule].tolist() == [not target, X1 in source]

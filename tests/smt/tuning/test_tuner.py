@@ -56,7 +56,7 @@ def add(pool, lists, references):
     return pool.add(candidates, bleu_statistics(candidates, references, threads=1))
 
 
-each_optimizer = pytest.mark.parametrize("optimizer", ["mert", "mira"])
+each_optimizer = pytest.mark.parametrize("optimizer", ["expected-bleu", "mert", "mira"])
 
 
 @pytest.mark.parametrize("whole_features", [False, True], ids=["distinct", "tied"])
@@ -108,6 +108,31 @@ def test_keeps_the_best_decoded_weights_and_stops_when_they_stay_best():
     assert np.array_equal(tuned.weights, task.tried[1])
     task.decode = honest
     assert tuned.bleu == task.bleu(tuned.weights)
+
+
+def test_prefers_later_weights_that_trail_only_by_chance():
+    references = Sentences.of([range(3, 403)])
+    tried = []
+
+    def decode(weights, nbest):
+        tried.append(weights)
+        mistakes = [9, 1, 2, 3][len(tried) - 1]
+        words = [0] * mistakes + list(range(3 + mistakes, 403))
+        lists = [Hypothesis(tuple(words), 0.0, (), features=(len(tried), 1.0))]
+        return Candidates.of_hypotheses([lists])
+
+    settings = TuningSettings(max_rounds=4)
+    tuned = tune(decode, references, np.ones(2), np.ones(2, bool), settings, 0, 1)
+    assert len(tried) == 4
+    assert tuned.bleu == pytest.approx(99.5, abs=0.01)  # of 97.75, 99.75, 99.5 and 99.25
+
+
+def test_expected_bleu_is_moved_less_by_the_choice_of_dev_than_mert():
+    def error(optimizer):
+        found = [Task(25, 40, seed).tune(optimizer=optimizer).weights for seed in range(12)]
+        return np.square(np.array(found) - TRUE_WEIGHTS)[:, TUNABLE].mean()
+
+    assert error("expected-bleu") < error("mert")
 
 
 def test_outlasts_a_bad_start():

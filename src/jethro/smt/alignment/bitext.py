@@ -12,7 +12,7 @@ from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import InputError
 from jethro.smt.alignment.model import MAX_TOKENS, Model, Weights
 from jethro.smt.alignment.spelling import likeness
-from jethro.text.vocabulary import FIRST_WORD, Vocabulary
+from jethro.text.vocabulary import FIRST_WORD
 
 # For each token of one side, the position it links to on the other side, or `UNLINKED`.
 Choices = NDArray[np.int16]
@@ -24,11 +24,6 @@ class Text(NamedTuple):
 
     sentences: Sentences
     spellings: list[str]
-
-    @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]]) -> Self:
-        vocabulary = Vocabulary.by_frequency(sentences)
-        return cls.spelt(Sentences.of(map(vocabulary.encode, sentences)), vocabulary.words)
 
     @classmethod
     def spelt(cls, sentences: Sentences, words: Sequence[str]) -> Self:

@@ -82,10 +82,6 @@ class RuleTable(ArrayRecord):
         positions, offsets = gather_rows(self.link_offsets, self.rule_alignments[rules])
         return Links(self.links[positions].astype(np.int16), offsets)
 
-    def alignment(self, rule: int) -> NDArray[np.uint8]:
-        row = self.rule_alignments[rule]
-        return self.links[self.link_offsets[row] : self.link_offsets[row + 1]]
-
     def rule_sources(self) -> Ids:
         """The node of each rule."""
         nodes = np.arange(len(self.node_words), dtype=np.int32)

@@ -22,14 +22,14 @@ def normalized(weights: Weights, tunable: Flags) -> Weights:
     return np.where(tunable, weights / np.where(norms > 0, norms, 1), weights)
 
 
-def optimize(
+def mert(
     pool: Pool,
     weights: Weights,
     tunable: Flags,
+    random: np.random.Generator,
     *,
     restarts: int,
     sample: float,
-    random: np.random.Generator,
     threads: int,
 ) -> Weights:
     """Climb from several points near `weights`, each on its own sample of the sentences.

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,7 +14,8 @@ from jethro.corpus.encoded import Sentences
 from jethro.settings import Positive, Section, Share
 from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
 from jethro.smt.tuning.candidates import Candidates
-from jethro.smt.tuning.mert import Weights, normalized, optimize
+from jethro.smt.tuning.expected_bleu import climb_expected_bleu
+from jethro.smt.tuning.mert import Weights, mert, normalized
 from jethro.smt.tuning.mira import batch_mira
 from jethro.smt.tuning.pool import Pool
 
@@ -21,11 +23,15 @@ logger = logging.getLogger(__name__)
 
 # From weights and a list size to each dev sentence's translations, best first, and at least one.
 Decode = Callable[[Weights, int], Candidates]
+Optimizer = Callable[[Pool, Weights, Flags, np.random.Generator], Weights]
+
+# Rounds whose dev BLEU is this close differ by chance, and the later one rests on a larger pool.
+_CHANCE = 0.4
 
 
 @dataclass(frozen=True)
 class TuningSettings(Section):
-    optimizer: Literal["mert", "mira"] = "mert"
+    optimizer: Literal["expected-bleu", "mert", "mira"] = "expected-bleu"
     nbest: Positive = 100
     # Tuning searches no wider than this. The weights hardly depend on it, and its time does.
     pop_limit: Positive = 100
@@ -57,13 +63,13 @@ def tune(
     seed: int,
     threads: int,
 ) -> Tuned:
-    """Return the weights that decoded the dev set best; of equally good ones, the earliest.
+    """Return the latest weights that decoded dev about as well as any, or the first if none gained.
 
     The tunable weights have an L1 norm of 1, and the others keep their initial values.
     """
-    random = np.random.default_rng(seed)
+    optimize, random = _optimizer(settings, threads), np.random.default_rng(seed)
     pool = Pool(len(references), len(initial))
-    weights = best_weights = normalized(initial, tunable)
+    weights = normalized(initial, tunable)
     best_bleu, last_gain = -np.inf, 0
     for rounds in range(1, settings.max_rounds + 1):
         is_last = rounds == settings.max_rounds
@@ -73,22 +79,18 @@ def tune(
         logger.info("Tuning round %d: dev BLEU %.2f", rounds, bleu)
         if bleu > best_bleu + settings.min_gain:
             last_gain = rounds
-        if bleu > best_bleu:
-            best_weights, best_bleu = weights, bleu
+        if last_gain == rounds or (last_gain > 1 and bleu > best_bleu - _CHANCE):
+            kept = weights, bleu
+        best_bleu = max(best_bleu, bleu)
         # Early pools are too small to trust, so patience only runs once tuning has first gained.
         stalled = last_gain > 1 and rounds - last_gain >= settings.patience
         if is_last or stalled or not pool.add(lists, statistics):
             break
-        if settings.optimizer == "mira":
-            weights = batch_mira(pool, weights, tunable, random)
-            continue
-        weights = optimize(
-            pool,
-            weights,
-            tunable,
-            restarts=settings.restarts,
-            sample=settings.sample,
-            random=random,
-            threads=threads,
-        )
-    return Tuned(best_weights, best_bleu, rounds)
+        weights = optimize(pool, weights, tunable, random)
+    return Tuned(*kept, rounds)
+
+
+def _optimizer(settings: TuningSettings, threads: int) -> Optimizer:
+    if settings.optimizer == "mert":
+        return partial(mert, restarts=settings.restarts, sample=settings.sample, threads=threads)
+    return batch_mira if settings.optimizer == "mira" else climb_expected_bleu
