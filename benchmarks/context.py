@@ -2,7 +2,7 @@
 
     python benchmarks/context.py DATA --work WORK
 
-Each network is trained once, and each system is tuned three times. Run it on a quiet machine,
+Each network is trained once, and each system is tuned three times. Give it a core of its own,
 since the clock decides how much the networks learn. A stopped run resumes from WORK, so empty
 that after changing the code.
 """
@@ -50,7 +50,7 @@ def main() -> None:
         "--work", type=Path, required=True, help="where models and outputs are kept"
     )
     parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
-    parser.add_argument("--minutes", type=float, default=10, help="for each network and its tuning")
+    parser.add_argument("--minutes", type=float, default=8, help="for each network and its tuning")
     parser.add_argument("--threads", type=int, default=1, help="so a corpus can run on each core")
     parser.add_argument("--variants", action="store_true", help="compare ICDM's options, on dev")
     options = parser.parse_args()
@@ -68,13 +68,13 @@ def main() -> None:
 
 
 def table(corpus: str, options: argparse.Namespace) -> list[Row]:
-    columns, part = (_VARIANTS, "dev") if options.variants else (_TABLE_1, "test")
+    columns, part = _VARIANTS if options.variants else _TABLE_1, _part(options)
     # A folder keeps one tuning of `hiero`, so each seed's systems are made together.
     trials = [[trial(corpus, *each, seed, options) for each in columns.values()] for seed in _SEEDS]
     runs = list(zip(*trials, strict=True))
     references = read_lines(options.data / corpus / f"{part}.tok.en")
     # [columns, seeds, sentences, statistics]
-    counts = np.array([[_statistics(each[part], references) for each in run] for run in runs])
+    counts = np.array([[_statistics(each["outputs"], references) for each in run] for run in runs])
     scores, rows = _bleu(counts.sum(axis=2)), []
     for column, (name, run) in enumerate(zip(columns, runs, strict=True)):
         accuracy = run[0]["accuracy"]["network"] if column else runs[-1][0]["accuracy"]["table"]
@@ -98,7 +98,7 @@ def trial(
 ) -> dict[str, Any]:
     """One tuning of one system, and its translations."""
     config = config | {"tuning": {"seed": seed}}
-    key = digest([load_config(None, config), options.minutes, options.threads])
+    key = digest([load_config(None, config), options.minutes, options.threads, _part(options)])
     record = options.work / f"{corpus}-{system}-{key}.json"
     if not record.exists():
         data, source = options.data / corpus, CORPORA[corpus]
@@ -116,11 +116,9 @@ def trial(
         )
         published = model.manifest.systems[system]
         found: dict[str, Any] = {"untuned": published.dev_bleu}
-        for part in ("dev", "test"):
-            lines = read_lines(data / f"{part}.tok.{source}")
-            found[part] = [
-                each.text for each in model.translate(lines, system=system, threads=options.threads)
-            ]
+        lines = read_lines(data / f"{_part(options)}.tok.{source}")
+        results = model.translate(lines, system=system, threads=options.threads)
+        found["outputs"] = [each.text for each in results]
         if seed == _SEEDS[0]:
             started = time.process_time()
             model.translate(lines[:_TIMED_SENTENCES], system=system, threads=1)
@@ -130,6 +128,10 @@ def trial(
             found |= {k: json.loads(training.read_bytes())[k] for k in ("accuracy", "schedule")}
         record.write_text(json.dumps(found))
     return json.loads(record.read_bytes())
+
+
+def _part(options: argparse.Namespace) -> str:
+    return "dev" if options.variants else "test"
 
 
 def _statistics(outputs: list[str], references: list[str]) -> list[list[int]]:

@@ -39,6 +39,7 @@ class FeatureNetworkSettings(Section):
 class ContextSettings(FeatureNetworkSettings):
     """Of SCDM and ICDM."""
 
+    dropout: Rate = 0.2
     hidden_size: Positive = 64
     # Of ICDM. "masked" encodes a sentence once and hides the phrase from attention. "exact" encodes
     # it again for each phrase, without that phrase's words, as SCDM always does.

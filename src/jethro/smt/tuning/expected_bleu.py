@@ -64,8 +64,9 @@ class _Part(NamedTuple):
         """Of the features within a sentence."""
         chances = self._chances(weights)
         centred = self.features - self._total(chances * self.features)
-        products: Floats = np.einsum("ic,jc->ij", chances * centred, centred)
-        return products / (len(self.offsets) - 1)
+        return np.asarray(
+            np.einsum("ic,jc->ij", chances * centred, centred) / (len(self.offsets) - 1)
+        )
 
     def gradient(self, weights: Weights) -> Floats:
         """Of log BLEU. Its slopes are taken at the best candidates, whose length is what counts."""
