@@ -1,38 +1,71 @@
-"""Lines of UTF-8 text, from a stream or from a file that may be compressed."""
+"""Lines of text, from a stream or from a file that may be compressed."""
 
+import codecs
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from jethro.errors import InputError
+from jethro.errors import InputError, SettingsError
 from jethro.files import COMPRESSED
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class EncodingError(InputError):
+    """A file's bytes are not text in the encoding that it was read in."""
 
 
 def decode_lines(stream: Iterable[bytes], name: str, first: int = 1) -> Iterator[str]:
-    """The lines of a binary stream, as they arrive. Only LF and CRLF end a line."""
+    """The lines of a UTF-8 stream, as they arrive. Only LF and CRLF end a line."""
     for number, raw in enumerate(stream, start=first):
-        if b"\0" in raw:
-            raise InputError(
-                f"{name}, line {number}: holds NUL bytes, as UTF-16 and binary files do. "
-                "Save it as UTF-8 text."
-            )
-        try:
-            line = raw.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError(
-                f"{name}, line {number}: byte 0x{error.object[error.start]:02X} is not UTF-8. "
-                "Save the file as UTF-8, or convert it with iconv."
-            ) from None
+        line = decode(raw, name, "utf-8", number).removeprefix(_BYTE_ORDER_MARK)
         yield line[:-1].removesuffix("\r") if line.endswith("\n") else line
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
+    check_encoding(encoding)
     with open_bytes(path) as stream:
-        lines = list(decode_lines(stream, str(path)))
+        content = stream.read()
+    return split_lines(decode(content, str(path), encoding), path)
+
+
+def split_lines(text: str, path: Path) -> list[str]:
+    # Files that were joined with `cat` have a mark at the start of each.
+    text = text.removeprefix(_BYTE_ORDER_MARK).replace(f"\n{_BYTE_ORDER_MARK}", "\n")
+    lines = text.replace("\r\n", "\n").split("\n")
+    if not lines[-1]:
+        lines.pop()
     if len(lines) == 1:
         check_only_line(lines[0], path)
     return lines
+
+
+def decode(content: bytes, name: str, encoding: str, first: int = 1) -> str:
+    """The text of some bytes, which start on line `first` of a file."""
+    fault = ""
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        text = error.object[: error.start].decode(encoding, errors="replace")
+        fault = f"byte 0x{error.object[error.start]:02X} is not {encoding.upper()}"
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not error.start:
+            fault += ", and starts UTF-16 files"
+    if "\0" in text:
+        text, fault = text.partition("\0")[0], "holds NUL bytes, as UTF-16 and binary files do"
+    if fault:
+        line = first + text.count("\n")
+        raise EncodingError(f"{name}, line {line}: {fault}. Save it as {encoding.upper()} text.")
+    return text
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        b"\0".decode(encoding, errors="replace")
+    except (LookupError, ValueError):
+        raise SettingsError(
+            f"'{encoding}' is not a text encoding. Name one such as utf-8, utf-16, gbk or cp1252."
+        ) from None
 
 
 def check_only_line(line: str, path: Path) -> None:

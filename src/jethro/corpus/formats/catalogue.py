@@ -1,0 +1,129 @@
+"""What gettext's PO and MO files share: messages, a header, and how they become pairs."""
+
+import gettext
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jethro.corpus.collecting import Collector
+from jethro.corpus.lines import check_encoding, uncompressed
+from jethro.corpus.pairs import Pair
+from jethro.errors import InputError, SettingsError
+from jethro.text.languages import best_matches, is_common_code
+
+logger = logging.getLogger(__name__)
+
+_CHARSET = re.compile(rb"Content-Type:[^\n]*?charset=([\w.:-]+)", re.IGNORECASE)
+_PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
+
+
+@dataclass(slots=True)
+class Message:
+    # The line of its `msgid` in a PO file, or its number in an MO file.
+    place: int
+    original: str = ""
+    plural: str | None = None
+    context: str | None = None
+    # One, or one for each plural form.
+    translations: list[str] = field(default_factory=list)
+    fuzzy: bool = False
+    obsolete: bool = False
+
+    @property
+    def is_header(self) -> bool:
+        return not self.original and self.context is None and not self.obsolete
+
+
+def charset_of(header: bytes, path: Path) -> str:
+    """The encoding that a catalogue declares. A template has the word CHARSET in its place."""
+    declared = _CHARSET.search(header)
+    charset = declared[1].decode() if declared and declared[1] != b"CHARSET" else "utf-8"
+    try:
+        check_encoding(charset)
+    except SettingsError:
+        raise InputError(
+            f"{path}: its header names the unknown charset '{charset}'. Correct its Content-Type."
+        ) from None
+    return charset
+
+
+def header_of(messages: Sequence[Message]) -> dict[str, str]:
+    """The header's fields, by their names in lower case."""
+    text = next((message.translations[0] for message in messages if message.is_header), "")
+    fields = (line.partition(":") for line in text.split("\n"))
+    return {name.strip().lower(): value.strip() for name, _, value in fields}
+
+
+def singular_form(header: dict[str, str]) -> int:
+    """Which plural form is for one thing. In Arabic, the first is for none."""
+    rule = _PLURAL_RULE.search(header.get("plural-forms", ""))
+    try:
+        return gettext.c2py(rule[1])(1) if rule else 0
+    except (ValueError, ZeroDivisionError):  # Templates say `plural=EXPRESSION`.
+        return 0
+
+
+def add_messages(messages: Sequence[Message], path: Path, into: Collector) -> None:
+    header, name = header_of(messages), into.name_of(path)
+    sides = into.sides_among(_languages_of(path, header, into))
+    if not sides:
+        into.skip("being a file in other languages", name)
+        return
+    singular = singular_form(header)
+    for message in messages:
+        origin = f"{name}:{message.place}"
+        if message.is_header:
+            continue
+        if message.obsolete or message.fuzzy:
+            into.skip("being obsolete" if message.obsolete else "being fuzzy", origin)
+            continue
+        for texts in _wordings(message, singular):
+            if all(text.strip() for text in texts):
+                into.add(Pair(texts[sides.source], texts[sides.target], origin), sides)
+            else:
+                into.skip("being untranslated", origin)
+
+
+def _wordings(message: Message, singular: int) -> list[tuple[str, str]]:
+    """Each original with each translation that stands for it."""
+    forms = message.translations
+    if message.plural is None:
+        return [(message.original, forms[0])]
+    if len(forms) == 1:
+        return [(message.original, forms[0]), (message.plural, forms[0])]
+    return [
+        (message.original if at == singular else message.plural, form)
+        for at, form in enumerate(forms)
+    ]
+
+
+def _languages_of(path: Path, header: dict[str, str], into: Collector) -> tuple[str, str]:
+    """The codes of the originals and the translations. Originals are English by convention."""
+    original = header.get("x-source-language", "")
+    translation = header.get("language") or _language_in(path)
+    if not translation:
+        original = original or "en"
+        if not (translation := into.partner_of(original)):
+            raise InputError(
+                f"{path} does not say which language it translates into. "
+                'Add a line such as "Language: zh_CN\\n" to its header.'
+            )
+        logger.warning("%s names no language: reading its translations as '%s'", path, translation)
+    if not original:
+        original = into.partner_of(translation)
+        if original and not best_matches("en", [original, translation]):
+            logger.warning(
+                "%s: reading its msgids as '%s', though they are usually English", path, original
+            )
+    return original or "en", translation
+
+
+def _language_in(path: Path) -> str:
+    """The code in `zh_CN/LC_MESSAGES/app.po`, `zh_CN.po`, `app.zh_CN.po` or `zh_CN/app.po`."""
+    folder = path.absolute().parent
+    if folder.name == "LC_MESSAGES":
+        return folder.parent.name
+    names = uncompressed(path).stem.rpartition(".")[2], folder.name
+    return next(filter(is_common_code, names), "")
