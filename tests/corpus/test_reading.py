@@ -6,7 +6,7 @@ import pytest
 
 from jethro.corpus.lines import read_lines
 from jethro.corpus.reading import read_corpus
-from jethro.errors import InputError
+from jethro.errors import InputError, SettingsError
 
 PAIRS = [("你好", '"Hello'), ("再见", 'Bye"')]
 ROWS = '你好\t"Hello\n再见\tBye"\n'
@@ -71,6 +71,14 @@ def test_a_folder_is_read_in_order_of_name(tmp_path):
         "英语\t中文\n" + REVERSED,
         "My memory\nMay\t\n\nzh\ten\n" + ROWS,
         'id\ten\tzh\tnote\n1\t"Hello\t你好\tok\n2\tBye"\t再见\n',
+        "Exported\t2024-05-01\nzh\ten\n" + ROWS,
+        "Source (en-US)\tTarget (zh-CN)\n" + REVERSED,
+        "English\tSimplified Chinese\n" + REVERSED,
+        "eng\tcmn\n" + REVERSED,
+        "zh\ten\n" + ROWS.replace("\n", "\nzh\ten\n"),
+        ROWS.replace("\t", " \t "),
+        '1\t你好\t77\t"Hello\n2\t再见\t78\tBye"\n',
+        ROWS.replace("\n", "\tCC-BY 2.0 (France) Attribution: someone\n"),
     ],
 )
 def test_tables_as_people_save_them(tmp_path, table):
@@ -90,9 +98,19 @@ def test_tables_as_people_save_them(tmp_path, table):
         ({"a.zh-CN": "x", "a.zh-TW": "x", "a.en": "x"}, "a", "zh-CN and .*zh-TW"),
         ({"a.zh": "x\n你".encode("gbk"), "a.en": "x\ny"}, "a", r"a\.zh, line 2: .* not UTF-8"),
         ({"a.tsv": ROWS.encode("utf-16")}, "a.tsv", "line 1: .*UTF-16"),
-        ({"a.tmx": "<tmx/>"}, "a.tmx", "TMX is not supported"),
-        ({"a.tsv": REVERSED}, "a.tsv", "first column is read as 'zh'"),
-        ({"a.tsv": "source\ttarget\n" + REVERSED}, "a.tsv", "source column is read as 'zh'"),
+        ({"a.xlsx": "x"}, "a.xlsx", "Save the sheet as CSV"),
+        ({"a.tar.gz": "x"}, "a.tar.gz", "Unpack it"),
+        ({"a.doc": "x"}, "a.doc", "unknown format"),
+        ({"a.txt": ROWS}, "", "must be named itself"),
+        ({"a.tsv": ROWS.encode("gbk")}, "a.tsv", "line 1: .*--encoding"),
+        ({"a.csv": 'zh,en\n一,one\n二,"two\n三,three'}, "a.csv", "line 3: .*not valid CSV"),
+        ({"a.csv": '一,"one\n二,"two"'}, "a.csv", "line 1: .*not valid CSV"),
+        ({"a.csv": "zh,en\n一,one, two"}, "a.csv", "line 2: more columns.*comma"),
+        ({"a.csv": "一;one, two"}, "a.csv", "commas and semicolons"),
+        ({"a.csv": "一;one\n二"}, "a.csv", "line 2: no semicolon"),
+        ({"a.tsv": ROWS + "a\tb\t3"}, "a.tsv", "line 3: text in more than two columns"),
+        ({"a.tsv": "Source (de)\tTarget (en)\n" + ROWS}, "a.tsv", "the header names source"),
+        ({"a.tsv": "zh-CN\ten\n" + ROWS, "b.zh-TW": "x", "b.en": "x"}, "", "zh-cn or zh-TW"),
         ({"a.tsv": "Title\n" + ROWS}, "a.tsv", "line 1: no tab"),
         ({"a.tsv": ROWS + "a\tb\tc"}, "a.tsv", "line 3: text in more than two columns"),
         ({"a.tsv": "zh\ten\na\tb\tc"}, "a.tsv", "line 2: more columns than the header"),
@@ -105,3 +123,75 @@ def test_tables_as_people_save_them(tmp_path, table):
 def test_mistakes_are_named(tmp_path, files, name, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, files, name)
+
+
+@pytest.mark.parametrize("header", ["", "source\ttarget\n"])
+def test_scripts_show_which_way_a_table_runs(tmp_path, caplog, header):
+    assert read(tmp_path, {"a.txt": header + REVERSED}, "a.txt") == PAIRS
+    assert "column 2 is read as 'zh'" in caplog.text
+    assert read(tmp_path, {"a.tsv": header + "Yes\tДа"}, "a.tsv", "ru") == [("Да", "Yes")]
+
+
+def test_labels_choose_among_varieties_and_lookalikes(tmp_path):
+    table = "Chinese (Simplified)\tChinese (Traditional)\tEnglish\n门\t門\tdoor"
+    assert read(tmp_path, {"a.tsv": table}, "a.tsv", "zh-TW") == [("門", "door")]
+    table = "id\tsource\ttarget\n1\tpintu\tdoor"
+    assert read(tmp_path, {"a.tsv": table}, "a.tsv", "id") == [("pintu", "door")]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '是,"Yes, ""sir"""\n不,"No;\nnever"\n',
+        '是, "Yes, ""sir"""\n不, "No;\nnever"\n',
+        '是;"Yes, ""sir"""\n不;"No;\nnever"\n',
+        '是\t"Yes, ""sir"""\n不\t"No;\nnever"\n',
+        'sep=|\n是|Yes, "sir"\n不|"No;\nnever"\n',
+        '\ufeffTerms, May;;\r\n;;\r\nNo.;EN;ZH\r\n1;Yes, "sir";是\r\n;;\r\n2;"No;\r\nnever";不\r\n',
+    ],
+)
+def test_csv_as_spreadsheets_save_it(tmp_path, table):
+    assert read(tmp_path, {"a.csv": table}, "a.csv") == [("是", 'Yes, "sir"'), ("不", "No;\nnever")]
+
+
+def test_a_csv_row_is_placed_by_its_first_line(tmp_path):
+    (tmp_path / "a.csv").write_text('zh,en\n一,"o\nne"\n\n二,two\n')
+    assert [pair.origin for pair in read_corpus(tmp_path, "zh", "en")] == ["a.csv:2", "a.csv:5"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "UTF-16BE", "gbk", "utf-8-sig"])
+def test_a_named_encoding(tmp_path, encoding):
+    # In UTF-16, 上 holds the byte of a line feed.
+    files = {"a.zh": "上\r\n", "a.en": "up\r\n", "b.csv": "上,up\n", "c.tsv": "上\tup"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding, newline="")
+    pairs = read_corpus(tmp_path, "zh", "en", encoding)
+    assert [(pair.source, pair.target) for pair in pairs] == [("上", "up")] * 3
+
+
+def test_a_bad_byte_is_placed_in_any_encoding(tmp_path):
+    (tmp_path / "a").write_bytes("上\n上\n".encode("utf-16") + b"\x00\xdc")
+    with pytest.raises(InputError, match=r"line 3: .* not UTF-16"):
+        read_lines(tmp_path / "a", "utf-16")
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", "rot13", "idna", ""])
+def test_an_unknown_encoding_is_a_mistake_in_the_settings(tmp_path, encoding):
+    with pytest.raises(SettingsError, match="not a text encoding"):
+        read_corpus(tmp_path, "zh", "en", encoding)
+
+
+def test_nested_folders(tmp_path, caplog):
+    for folder in "b/c", ".git":
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "b/circle").symlink_to(tmp_path)
+    files = {"b/c/a.csv": "一,one", ".git/a.tsv": ROWS, "b/de.tsv": "de\ten\nja\tyes"}
+    files |= {"b/news.de": "ja", "b/news.en": "yes", "LICENSE.txt": "Free."}
+    assert read(tmp_path, files, "") == [("一", "one")]
+    assert "2 for being a file that lacks one of the languages (b/de.tsv, b/news)" in caplog.text
+    assert "2 for being a file of another kind (LICENSE.txt, b/news.de)" in caplog.text
+    assert read_corpus(tmp_path, "zh", "en")[0].origin == "b/c/a.csv:1"
+
+
+def test_a_prefix_may_end_like_a_file(tmp_path):
+    assert read(tmp_path, {"a.txt.zh": "一", "a.txt.en": "one"}, "a.txt") == [("一", "one")]

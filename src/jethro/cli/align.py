@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 import jethro
-from jethro.cli.options import Config, Corpora, Threads, Tokenized
+from jethro.cli.options import Config, Corpora, Encoding, Threads, Tokenized
 from jethro.errors import SettingsError
 from jethro.hardware import thread_count
 
@@ -17,6 +17,7 @@ def align(
     corpus: Corpora,
     source: Annotated[str | None, Option("--from", metavar="LANGUAGE", help="Such as zh.")] = None,
     target: Annotated[str | None, Option("--to", metavar="LANGUAGE", help="Such as en.")] = None,
+    encoding: Encoding = "utf-8",
     tokenized: Tokenized = False,
     folder: Annotated[
         Path | None,
@@ -42,7 +43,7 @@ def align(
         source, target = _languages_of(model, source, target, tokenized, config)
     if not source or not target:
         raise SettingsError("Name the languages with --from and --to, or a model with --model.")
-    pairs = [pair for path in corpus for pair in read_corpus(path, source, target)]
+    pairs = [pair for path in corpus for pair in read_corpus(path, source, target, encoding)]
     if model:
         found = align_with_model(pairs, model.manifest, model.store, threads)
     else:

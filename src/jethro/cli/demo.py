@@ -51,13 +51,14 @@ def demo(
 
 def _interface_text() -> list[Pair]:
     """The translated messages of the language pack (BSD licence), one for each source text."""
-    import polib
+    from jethro.corpus.formats.mo import mo_messages  # Other commands should not wait for it.
 
     catalogues = Path(str(files("jupyterlab_language_pack_zh_CN"))).rglob("*.mo")
     messages = {
-        " ".join(entry.msgstr.split()): " ".join(entry.msgid.split())
+        " ".join(message.translations[0].split()): " ".join(message.original.split())
         for catalogue in sorted(catalogues)
-        for entry in polib.mofile(str(catalogue))
+        for message in mo_messages(catalogue)[0]
+        if message.plural is None
     }
     return [Pair(chinese, english) for chinese, english in messages.items() if chinese and english]
 
@@ -83,5 +84,5 @@ def _suggest_commands(out: Path) -> None:
         f"  echo '打开一个新的终端' | {installed} translate {model}\n"
         f"  {installed} evaluate {model} {test}\n"
         f"  {installed} info {model}\n"
-        f"  {installed} train YOUR.tsv --from zh --to en --out model"
+        f"  {installed} train YOUR.tmx --from zh --to en --out model"
     )

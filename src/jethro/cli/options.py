@@ -10,8 +10,13 @@ Threads = Annotated[int | None, Option(help="How many threads to use.", show_def
 Device = Annotated[str, Option(metavar="cpu|cuda", help="Where networks run.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Corpora = Annotated[
-    list[Path], Argument(help="A TSV file, a folder, or a prefix: train for train.zh and train.en.")
+    list[Path],
+    Argument(
+        help="A TMX, XLIFF, PO, MO, TSV or CSV file, a folder, "
+        "or a prefix: train for train.zh and train.en."
+    ),
 ]
+Encoding = Annotated[str, Option(help="Of plain text and tables, such as utf-16 or gbk.")]
 InputFile = Annotated[
     Path | None, Argument(help="Text, one segment a line.", show_default="standard input")
 ]

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import jethro
-from jethro.cli.options import Config, Corpora, Device, Source, Target, Threads, Tokenized
+from jethro.cli.options import Config, Corpora, Device, Encoding, Source, Target, Threads, Tokenized
 from jethro.training.systems import CHOICES, DEFAULT_MINUTES, DEFAULT_SYSTEM
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ def train(
     stop_words: Annotated[
         Path | None, Option(help="Target words that SMT is never to recommend, one a line.")
     ] = None,
+    encoding: Encoding = "utf-8",
     tokenized: Tokenized = False,
     replace: Annotated[
         bool, Option("--replace", help="Drop the folder's systems that were trained on other data.")
@@ -56,6 +57,7 @@ def train(
         mono=mono or (),
         alignments=alignments,
         stop_words=stop_words,
+        encoding=encoding,
         tokenized=tokenized,
         replace=replace,
         minutes=minutes,

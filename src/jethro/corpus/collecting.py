@@ -37,7 +37,7 @@ class Collector:
 
     def __init__(self, corpus: Path, source: str, target: str) -> None:
         self.source, self.target = source, target
-        self._corpus = corpus
+        self.corpus = corpus
         self._pairs: list[Pair] = []
         self._codes: list[tuple[str, str] | None] = []
         # Ordered sets: the languages of each kind of unit, and of those that have both sides.
@@ -48,8 +48,8 @@ class Collector:
 
     def name_of(self, file: Path) -> str:
         """What origins call a file: its path within the folder that was named, or else its name."""
-        inside = self._corpus in file.parents
-        return file.relative_to(self._corpus).as_posix() if inside else file.name
+        inside = self.corpus in file.parents
+        return file.relative_to(self.corpus).as_posix() if inside else file.name
 
     def sides_among(self, codes: tuple[str, ...]) -> Sides | None:
         """Which of a unit's languages are the source and the target, if it has both."""
@@ -75,7 +75,7 @@ class Collector:
     def finish(self) -> list[Pair]:
         if self._held and not self._usable and not self._pairs:
             raise MissingLanguageError(
-                f"{self._corpus} has no pairs of '{self.source}' and '{self.target}'. "
+                f"{self.corpus} has no pairs of '{self.source}' and '{self.target}'. "
                 f"Its languages are: {_listed(self._held)}. Choose two that translate each other."
             )
         sources, targets = self._codes_for(self.source), self._codes_for(self.target)
@@ -94,7 +94,7 @@ class Collector:
         best = [codes[at] for at in best_matches(language, codes)]
         if not all(same_variety(best[0], code) for code in best):
             raise InputError(
-                f"{self._corpus}: '{language}' could be {' or '.join(best)}. "
+                f"{self.corpus}: '{language}' could be {' or '.join(best)}. "
                 f"Its languages are: {_listed(self._held)}. Give the full language code."
             )
         return {
@@ -106,7 +106,7 @@ class Collector:
     def _report(self, pairs: int) -> None:
         if not self._skipped:
             return
-        lines = [f"{self._corpus}: found {pairs:,} pairs"]
+        lines = [f"{self.corpus}: found {pairs:,} pairs"]
         for reason, count in self._skipped.items():
             shown = self._places[reason] + ["…"] * (count > _PLACES_SHOWN)
             lines.append(f"  skipped {count:,} for {reason} ({', '.join(shown)})")

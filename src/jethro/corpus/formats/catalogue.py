@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jethro.corpus.collecting import Collector
+from jethro.corpus.collecting import Collector, MissingLanguageError
 from jethro.corpus.lines import check_encoding, uncompressed
 from jethro.corpus.pairs import Pair
 from jethro.errors import InputError, SettingsError
@@ -69,7 +69,7 @@ def add_messages(messages: Sequence[Message], path: Path, into: Collector) -> No
     header, name = header_of(messages), into.name_of(path)
     sides = into.sides_among(_languages_of(path, header, into))
     if not sides:
-        into.skip("being a file in other languages", name)
+        into.skip("being a file that lacks one of the languages", name)
         return
     singular = singular_form(header)
     for message in messages:
@@ -111,13 +111,21 @@ def _languages_of(path: Path, header: dict[str, str], into: Collector) -> tuple[
                 'Add a line such as "Language: zh_CN\\n" to its header.'
             )
         logger.warning("%s names no language: reading its translations as '%s'", path, translation)
-    if not original:
-        original = into.partner_of(translation)
-        if original and not best_matches("en", [original, translation]):
-            logger.warning(
-                "%s: reading its msgids as '%s', though they are usually English", path, original
-            )
-    return original or "en", translation
+    return original or _unnamed_original(path, translation, into), translation
+
+
+def _unnamed_original(path: Path, translation: str, into: Collector) -> str:
+    partner = into.partner_of(translation)
+    if not partner or best_matches("en", [partner]):
+        return partner or "en"
+    # In a folder, a catalogue into English is more likely the en_GB of an English program.
+    if best_matches("en", [translation]) and path == into.corpus:
+        logger.warning("%s translates into English: reading its msgids as '%s'", path, partner)
+        return partner
+    raise MissingLanguageError(
+        f"{path} translates en into {translation}. If its msgids are in '{partner}', "
+        f'add the line "X-Source-Language: {partner}\\n" to its header.'
+    )
 
 
 def _language_in(path: Path) -> str:

@@ -152,7 +152,7 @@ def _match(
     offers: defaultdict[Hashable, deque[Code]] = defaultdict(deque)
     for code in free:
         offers[code.role, key(code)].append(code)
-    done = set()
+    done: set[Code] = set()
     for code in waiting:
         if key(code) and (offer := offers[code.role, key(code)]):
             partner = offer.popleft()

@@ -1,33 +1,49 @@
 """Two files with a sentence a line, named by a prefix and their languages: `train.zh`."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from jethro.corpus.collecting import Collector, MissingLanguageError
 from jethro.corpus.lines import read_lines, uncompressed
 from jethro.corpus.pairs import Pair
+from jethro.corpus.slipping import Slip, find_slips
 from jethro.errors import InputError
 from jethro.text.languages import best_matches
 
+logger = logging.getLogger(__name__)
 
-def read_plain(prefix: Path, source: str, target: str) -> list[Pair]:
+_SLIPS_SHOWN = 5
+
+
+def read_plain(prefix: Path, into: Collector, encoding: str) -> None:
     siblings = sorted(prefix.parent.iterdir()) if prefix.parent.is_dir() else []
     files = [file for file in siblings if prefix_of(file) == prefix and not file.is_dir()]
-    source_file, target_file = (_side(prefix, files, language) for language in (source, target))
+    source_file, target_file = (_side(prefix, files, code) for code in (into.source, into.target))
     if source_file == target_file:
         raise InputError(f"{source_file} would be both sides. Name two different languages.")
-    sources, targets = read_lines(source_file), read_lines(target_file)
+    sources, targets = read_lines(source_file, encoding), read_lines(target_file, encoding)
+    slips = _describe(find_slips(sources, targets), source_file, target_file)
     shared = min(len(sources), len(targets))
     # Blank lines at the end of one file put nothing out of step.
     if any(line.strip() for line in sources[shared:] + targets[shared:]):
         raise InputError(
             f"{source_file} has {len(sources):,} lines but {target_file} has {len(targets):,}. "
             "Each line must translate the same line of the other file: "
-            "look for lines that are missing, blank or broken in two."
+            f"look for lines that are missing, blank or broken in two.{slips}"
         )
-    return [
-        Pair(*sides, f"{source_file.name}:{number}")
-        for number, sides in enumerate(zip(sources, targets, strict=False), start=1)
-    ]
+    if slips:
+        logger.warning(
+            "%s and %s seem to slip out of step. Look for a line that is missing or broken in "
+            "two, at each end of these stretches:%s",
+            source_file,
+            target_file,
+            slips,
+        )
+    name = into.name_of(source_file)
+    sides = into.sides_among((language_of(source_file), language_of(target_file)))
+    for number, texts in enumerate(zip(sources, targets, strict=False), start=1):
+        into.add(Pair(*texts, f"{name}:{number}"), sides)
 
 
 def prefix_of(file: Path) -> Path:
@@ -47,8 +63,19 @@ def _side(prefix: Path, files: Sequence[Path], language: str) -> Path:
         )
     if not matches:
         found = f" (found {', '.join(file.name for file in files)})" if files else ""
-        raise InputError(
-            f"{prefix}.{language}: no such file{found}. A corpus is a .tsv file, a folder, "
+        raise MissingLanguageError(
+            f"{prefix}.{language}: no such file{found}. A corpus is a file, a folder, "
             "or the prefix of two files that end in their language codes."
         )
     return matches[0]
+
+
+def _describe(slips: Sequence[Slip], source_file: Path, target_file: Path) -> str:
+    lines = [
+        f"lines {first} to {last} of {source_file.name} seem to go with "
+        f"lines {first + shift} to {last + shift} of {target_file.name}"
+        for first, last, shift in slips[:_SLIPS_SHOWN]
+    ]
+    if len(slips) > _SLIPS_SHOWN:
+        lines.append(f"and {len(slips) - _SLIPS_SHOWN:,} more stretches")
+    return "".join(f"\n  {line}" for line in lines)

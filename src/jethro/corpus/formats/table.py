@@ -1,0 +1,160 @@
+"""From the rows of a table, as a person or a spreadsheet lays it out, to pairs."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from jethro.corpus.collecting import Collector, MissingLanguageError
+from jethro.corpus.formats.headers import Header, as_header, label_of, names_languages
+from jethro.corpus.pairs import Pair
+from jethro.errors import InputError
+from jethro.text.languages import script_of
+
+logger = logging.getLogger(__name__)
+
+# A header is looked for below at most this many rows of titles and notes.
+_TITLE_ROWS = 10
+_SAMPLE_ROWS = 1000
+# A number, a date, an address, or a credit such as Tatoeba's.
+_NOT_A_SENTENCE = regex.compile(r"\P{L}*$|https?://\S+$|CC[- ]?(?:BY|0)\b")
+# Japanese is told from Chinese by its kana.
+_LETTERS = {"hans": "Han", "hant": "Han", "jpan": "Hiragana", "kore": "Hangul"}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if cell]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+class Table(NamedTuple):
+    path: Path
+    # Those that hold anything, with their cells stripped.
+    rows: list[Row]
+    # What messages call the character between cells, such as `tab`.
+    separator: str
+
+
+def add_table(table: Table, into: Collector) -> None:
+    name, rows = into.name_of(table.path), table.rows
+    top, sides = None, None
+    if found := find_header(rows, into.source, into.target):
+        at, header = found
+        top, columns = rows[at], [header.sources[0], header.targets[0]]
+        for title in rows[:at]:
+            into.skip("being above the header", f"{name}:{title.line}")
+        rows = rows[at + 1 :]
+        codes = tuple(header.codes[column] for column in columns)
+        sides = into.sides_among(codes) if all(codes) else None
+        by_language = any(codes)
+    else:
+        _refuse_other_header(table, into.source, into.target)
+        columns, by_language = _text_columns(table, into.source, into.target), False
+    # Unlike a language's name, a position or `source` does not say which way the file was meant.
+    if not by_language and _look_reversed(rows, columns, into.source, into.target):
+        columns.reverse()
+        logger.warning(
+            "%s: going by their scripts, column %d is read as '%s' and column %d as '%s'",
+            *(table.path, columns[0] + 1, into.source, columns[1] + 1, into.target),
+        )
+    for row in rows:
+        _check_width(table, row, top)
+        origin = f"{name}:{row.line}"
+        if top and row.cells == top.cells:
+            into.skip("repeating the header", origin)
+        else:
+            into.add(Pair(row.cell(columns[0]), row.cell(columns[1]), origin), sides)
+
+
+def find_header(rows: Sequence[Row], source: str, target: str) -> tuple[int, Header] | None:
+    """The first row that gives one column to each side, and its position."""
+    for at, row in enumerate(rows[: _TITLE_ROWS + 1]):
+        if (header := as_header(row.cells, source, target)).is_clear:
+            return at, header
+    return None
+
+
+def _refuse_other_header(table: Table, source: str, target: str) -> None:
+    row = next((row for row in table.rows[: _TITLE_ROWS + 1] if len(row.filled) > 1), None)
+    if row is None:
+        return
+    header = as_header(row.cells, source, target)
+    ambiguous = header.sources and header.targets
+    if ambiguous or names_languages(row.cells):
+        labels = ", ".join(label_of(row.cells[column]) for column in row.filled)
+        raise (InputError if ambiguous else MissingLanguageError)(
+            f"{table.path}, line {row.line}: the header names {labels}, but one column must be "
+            f"'{source}' and one '{target}'. Change the header or the languages."
+        )
+
+
+def _text_columns(table: Table, source: str, target: str) -> list[int]:
+    """Without a header, the source and the target are the only two columns that hold sentences."""
+    rows = [row for row in table.rows if len(row.cells) > 1]
+    used = {column for row in rows for column in row.filled}
+    if len(used) > 2:
+        used = {column for column in used if not _is_bookkeeping(rows, column)}
+    if len(used) == 2:
+        return sorted(used)
+    seen: set[int] = set()
+    for row in rows:
+        seen.update(column for column in row.filled if column in used or len(used) < 2)
+        if len(seen) > 2:
+            raise InputError(
+                f"{table.path}, line {row.line}: text in more than two columns. Look for a "
+                f"{table.separator} inside a sentence, or add a header row that names the columns "
+                f"'{source}' and '{target}'."
+            )
+    return [0, 1]
+
+
+def _is_bookkeeping(rows: Sequence[Row], column: int) -> bool:
+    """Whether a column numbers or credits the rows. A few cells are more likely stray ends."""
+    cells = [cell for row in rows if (cell := row.cell(column))]
+    return len(cells) > len(rows) / 2 and all(map(_NOT_A_SENTENCE.match, cells))
+
+
+def _look_reversed(rows: Sequence[Row], columns: Sequence[int], source: str, target: str) -> bool:
+    """Whether most rows have a language's own script only in the other language's column."""
+    sample = rows[:: len(rows) // _SAMPLE_ROWS + 1]
+    votes = 0
+    for language, (own, other) in (source, columns), (target, columns[::-1]):
+        if letter := _letter_of(language):
+            votes += sum(
+                bool(letter.search(row.cell(other))) - bool(letter.search(row.cell(own)))
+                for row in sample
+            )
+    return votes > len(sample) / 2
+
+
+def _letter_of(language: str) -> regex.Pattern[str] | None:
+    script = script_of(language)
+    if script in ("", "latn"):  # Latin letters turn up in every language.
+        return None
+    try:
+        return regex.compile(rf"\p{{Script={_LETTERS.get(script, script)}}}")
+    except regex.error:  # Not every script code names one script of Unicode's.
+        return None
+
+
+def _check_width(table: Table, row: Row, header: Row | None) -> None:
+    if len(row.cells) == 1:
+        raise InputError(
+            f"{table.path}, line {row.line}: no {table.separator} in {row.cells[0][:40]!r}. Each "
+            f"line needs a sentence, a {table.separator} and its translation. Remove the line if "
+            "it is a title or a note, or join it to the one above if a sentence is broken in two."
+        )
+    if header and any(row.cells[len(header.cells) :]):
+        raise InputError(
+            f"{table.path}, line {row.line}: more columns than the header has. "
+            f"Look for a {table.separator} inside a sentence, or name every column."
+        )
