@@ -74,6 +74,7 @@ def test_a_folder_is_read_in_order_of_name(tmp_path):
         "Exported\t2024-05-01\nzh\ten\n" + ROWS,
         "Source (en-US)\tTarget (zh-CN)\n" + REVERSED,
         "English\tSimplified Chinese\n" + REVERSED,
+        "My memory\t\n\t\n" + ROWS,
         "eng\tcmn\n" + REVERSED,
         "zh\ten\n" + ROWS.replace("\n", "\nzh\ten\n"),
         ROWS.replace("\t", " \t "),
@@ -195,3 +196,8 @@ def test_nested_folders(tmp_path, caplog):
 
 def test_a_prefix_may_end_like_a_file(tmp_path):
     assert read(tmp_path, {"a.txt.zh": "一", "a.txt.en": "one"}, "a.txt") == [("一", "one")]
+
+
+def test_a_corpus_without_pairs_is_warned_of(tmp_path, caplog):
+    assert read(tmp_path, {"a.csv": "zh,en\n"}, "a.csv") == []
+    assert "a.csv: found 0 pairs" in caplog.text

@@ -17,6 +17,9 @@ Corpora = Annotated[
     ),
 ]
 Encoding = Annotated[str, Option(help="Of plain text and tables, such as utf-16 or gbk.")]
+ExactMatches = Annotated[
+    bool, Option(help="Give a source that training had its stored translation.")
+]
 InputFile = Annotated[
     Path | None, Argument(help="Text, one segment a line.", show_default="standard input")
 ]

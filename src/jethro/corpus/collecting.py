@@ -104,7 +104,7 @@ class Collector:
         }
 
     def _report(self, pairs: int) -> None:
-        if not self._skipped:
+        if pairs and not self._skipped:
             return
         lines = [f"{self.corpus}: found {pairs:,} pairs"]
         for reason, count in self._skipped.items():

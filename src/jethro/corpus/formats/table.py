@@ -58,7 +58,15 @@ def add_table(table: Table, into: Collector) -> None:
         by_language = any(codes)
     else:
         _refuse_other_header(table, into.source, into.target)
-        columns, by_language = _text_columns(table, into.source, into.target), False
+        titles = rows[: _first_wide_row(rows) or 0]
+        for title in titles:
+            _check_width(table, title, None)
+            into.skip("having one cell, as a title does", f"{name}:{title.line}")
+        rows = rows[len(titles) :]
+        columns, by_language = (
+            _text_columns(table._replace(rows=rows), into.source, into.target),
+            False,
+        )
     # Unlike a language's name, a position or `source` does not say which way the file was meant.
     if not by_language and _look_reversed(rows, columns, into.source, into.target):
         columns.reverse()
@@ -83,10 +91,15 @@ def find_header(rows: Sequence[Row], source: str, target: str) -> tuple[int, Hea
     return None
 
 
+def _first_wide_row(rows: Sequence[Row]) -> int | None:
+    """Where the table starts, below any titles."""
+    return next((at for at, row in enumerate(rows[: _TITLE_ROWS + 1]) if len(row.filled) > 1), None)
+
+
 def _refuse_other_header(table: Table, source: str, target: str) -> None:
-    row = next((row for row in table.rows[: _TITLE_ROWS + 1] if len(row.filled) > 1), None)
-    if row is None:
+    if (at := _first_wide_row(table.rows)) is None:
         return
+    row = table.rows[at]
     header = as_header(row.cells, source, target)
     ambiguous = header.sources and header.targets
     if ambiguous or names_languages(row.cells):
