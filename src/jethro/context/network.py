@@ -11,6 +11,7 @@ from jethro.context.settings import ContextShape
 from jethro.neural.interface import Learner, WordScores
 from jethro.neural.layers import Embedding, Gru, cap
 from jethro.smt.rules.sides import GAPS
+from jethro.text.vocabulary import UNK
 
 
 class ContextNetwork(Learner[Queries]):
@@ -18,6 +19,7 @@ class ContextNetwork(Learner[Queries]):
 
     # Its matrices are small and change shape with every batch, which doubles bfloat16's time.
     gains_from_mixed_precision = False
+    is_averaged, weight_decay = True, 0.1
 
     def __init__(self, shape: ContextShape) -> None:
         super().__init__()
@@ -67,7 +69,11 @@ class ContextNetwork(Learner[Queries]):
     def _read(self, queries: Queries) -> tuple[Tensor, Tensor | None]:
         """The input of the output layer, for each prefix."""
         contexts, phrases, matches = queries.contexts, queries.phrases, queries.prefixes.phrases
-        annotations, sentences = self._encode(self.context_rnn, contexts.ids, contexts.mask)
+        words = contexts.ids
+        if self.training:
+            is_hidden = torch.rand_like(words, dtype=torch.float) < self.shape.settings.word_dropout
+            words = words.masked_fill(is_hidden, UNK)
+        annotations, sentences = self._encode(self.context_rnn, words, contexts.mask)
         # A phrase is read without the EOS that pads it.
         _, vectors = self._encode(self.phrase_rnn, phrases.ids[:, :-1], phrases.mask[:, 1:])
         first_states = torch.tanh(self.first_state(vectors)).index_select(0, queries.match_phrases)

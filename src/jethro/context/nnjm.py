@@ -76,6 +76,8 @@ class WordExamples:
 
 
 class JointNetwork(Learner[WordBatch]):
+    is_averaged, weight_decay = True, 0.1
+
     def __init__(self, corpus: ParallelCorpus, settings: JointSettings) -> None:
         super().__init__()
         size, hidden = settings.embedding_size, settings.hidden_size
@@ -94,8 +96,9 @@ class JointNetwork(Learner[WordBatch]):
             draws = torch.rand(len(histories), 1, device=self.device) * HISTORY / _CUT_HISTORIES
             ages = torch.arange(1, HISTORY + 1, device=self.device)
             histories = histories.masked_fill(draws < ages, UNDECIDED)
-        inputs = self.source_layer(self.source_embedding(batch.windows).flatten(1))
-        inputs = inputs + self.history_layer(self.target_embedding(histories).flatten(1))
+        windows, earlier = self.source_embedding(batch.windows), self.target_embedding(histories)
+        inputs = self.source_layer(self.dropout(windows.flatten(1)))
+        inputs = inputs + self.history_layer(self.dropout(earlier.flatten(1)))
         words = cap(batch.words, len(self.output.weight))
         return self.output.score(self.dropout(inputs.relu()), words)
 
@@ -119,7 +122,10 @@ class JointNetwork(Learner[WordBatch]):
 
 
 def score_alone(model: JointModel, candidates: Candidates) -> Floats:
-    """The log probability of each candidate's words, with none before them. None has gaps."""
+    """The mean log probability of each candidate's words, with none before them.
+
+    A sum would favour short targets, since the model scores no end of a phrase. None has gaps.
+    """
     targets = candidates.targets.capped(len(model.output))
     rows = rows_of_values(targets.lengths)
     positions = np.arange(len(rows)) - targets.offsets[rows]
@@ -131,4 +137,4 @@ def score_alone(model: JointModel, candidates: Candidates) -> Floats:
     inputs += model.history[np.arange(HISTORY), histories].sum(axis=1)
     scores = (inputs.clip(min=0) * model.output[targets.ids]).sum(axis=1)
     scores += model.output_biases[targets.ids]
-    return np.bincount(rows, scores, minlength=len(targets)).astype(np.float32)
+    return (np.bincount(rows, scores, minlength=len(targets)) / targets.lengths).astype(np.float32)

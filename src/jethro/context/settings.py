@@ -25,7 +25,7 @@ class InstanceSettings(Section):
 @dataclass(frozen=True)
 class FeatureNetworkSettings(Section):
     embedding_size: Positive = 64
-    dropout: Rate = 0.1
+    dropout: Rate = 0.2
     # A vocabulary is the most frequent words, up to whichever of these limits comes first.
     max_words: Positive = 30_000
     min_count: Positive = 2
@@ -39,7 +39,8 @@ class FeatureNetworkSettings(Section):
 class ContextSettings(FeatureNetworkSettings):
     """Of SCDM and ICDM."""
 
-    dropout: Rate = 0.2
+    # The share of context words that training hides, so that it cannot learn sentences by heart.
+    word_dropout: Rate = 0.1
     hidden_size: Positive = 64
     # Of ICDM. "masked" encodes a sentence once and hides the phrase from attention. "exact" encodes
     # it again for each phrase, without that phrase's words, as SCDM always does.

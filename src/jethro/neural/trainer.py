@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Iterator
+from copy import deepcopy
 from datetime import timedelta
 from itertools import count, islice
 from pathlib import Path
@@ -26,6 +27,8 @@ _MIN_UPDATES_PER_CHECK, _MIN_CHECKS, _MAX_SECONDS_PER_CHECK = 50, 15, 600
 # A large corpus has many checks an epoch, and their losses rise and fall by chance.
 _MIN_STALL_EPOCHS = 2
 _SECONDS_PER_REPORT = 30
+# An average of the weights leans on about the last one in this many updates.
+_RECENCY = 6
 
 
 class Trainer(Generic[B]):
@@ -58,15 +61,19 @@ class Trainer(Generic[B]):
         if checkpoint.exists():
             self._best, self._schedule = load_checkpoint(checkpoint, self._network, self._optimizer)
             log.info("Resuming after %d updates", self._schedule.updates)
+        is_averaged = self._network.is_averaged and self._settings.optimizer == "adam"
+        checked_network = deepcopy(self._network) if is_averaged else self._network
         schedule = self._schedule
         started = time.monotonic() - schedule.elapsed
         checked = reported = schedule.elapsed
         batches = self._batches_from(schedule.updates)
         while not schedule.finished:
             self._update(next(batches))
+            if is_averaged:
+                _average(checked_network, self._network, schedule.updates)
             schedule.elapsed = time.monotonic() - started
             if schedule.finished or self._check_is_due(schedule.elapsed - checked):
-                self._check()
+                self._check(checked_network)
                 save_checkpoint(checkpoint, self._network, self._best, self._optimizer, schedule)
                 checked = schedule.elapsed
             if schedule.finished or schedule.elapsed - reported >= _SECONDS_PER_REPORT:
@@ -108,13 +115,13 @@ class Trainer(Generic[B]):
             overdue or updates_since >= self._epoch_updates
         )
 
-    def _check(self) -> None:
+    def _check(self, network: Learner[B]) -> None:
         schedule = self._schedule
-        loss = mean_loss(self._network, self._dev)
+        loss = mean_loss(network, self._dev)
         if not math.isfinite(loss):
             raise SettingsError("Training diverged. Lower trainer.learning_rate in the config.")
         if loss < schedule.best_loss:
-            self._best = {name: each.clone() for name, each in self._network.state_dict().items()}
+            self._best = {name: each.clone() for name, each in network.state_dict().items()}
         schedule.checks.append((schedule.updates, loss))
         if schedule.has_stalled(self._settings.patience, _MIN_STALL_EPOCHS * self._epoch_updates):
             if self._settings.optimizer == "adam":
@@ -145,10 +152,19 @@ def mean_loss(network: Learner[B], examples: Examples[B]) -> float:
     return -torch.cat(scores).mean().item()
 
 
-def _make_optimizer(network: torch.nn.Module, settings: TrainerSettings) -> torch.optim.Optimizer:
+@torch.no_grad()
+def _average(mean: Learner[B], latest: Learner[B], updates: int) -> None:
+    """Polynomial-decay averaging (Shamir and Zhang 2013). It does what a falling rate would."""
+    for old, new in zip(mean.parameters(), latest.parameters(), strict=True):
+        old.lerp_(new, _RECENCY / (updates + _RECENCY - 1))
+
+
+def _make_optimizer(network: Learner[B], settings: TrainerSettings) -> torch.optim.Optimizer:
     if settings.optimizer == "adadelta":
         return torch.optim.Adadelta(network.parameters(), rho=0.95, eps=1e-6)
-    return torch.optim.Adam(network.parameters(), betas=(0.9, 0.98), fused=True)
+    return torch.optim.AdamW(
+        network.parameters(), betas=(0.9, 0.98), weight_decay=network.weight_decay, fused=True
+    )
 
 
 def _has_bfloat16(device: torch.device) -> bool:

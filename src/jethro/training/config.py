@@ -91,6 +91,7 @@ PRESETS: dict[str, Tables] = {
             **_PAPER_FEATURE,
             "embedding_size": 500,
             "hidden_size": 500,
+            "word_dropout": 0.0,
             "read_distances": False,
             "table_prior": False,
             "instances_per_word": 1e6,
