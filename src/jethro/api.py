@@ -52,6 +52,7 @@ def train(
     mono: AnyPath | Sequence[AnyPath] = (),
     alignments: AnyPath | None = None,
     stop_words: AnyPath | None = None,
+    encoding: str = "utf-8",
     tokenized: bool = False,
     replace: bool = False,
     minutes: float = DEFAULT_MINUTES,
@@ -90,11 +91,17 @@ def train(
         config=load_config(preset, Path(config) if isinstance(config, str | PathLike) else config),
         threads=thread_count(threads),
         # The options above are checked before the corpus is read.
-        pairs=(pairs := [p for path in _paths(corpus) for p in read_corpus(path, source, target)]),
+        pairs=(
+            pairs := [
+                p for path in _paths(corpus) for p in read_corpus(path, source, target, encoding)
+            ]
+        ),
         links=None if alignments is None else read_given_links(Path(alignments), pairs),
-        dev_pairs=None if dev is None else read_corpus(Path(dev), source, target),
-        mono=[line for path in _paths(mono) for line in read_lines(path)],
-        stop_words=None if stop_words is None else " ".join(read_lines(Path(stop_words))).split(),
+        dev_pairs=None if dev is None else read_corpus(Path(dev), source, target, encoding),
+        mono=[line for path in _paths(mono) for line in read_lines(path, encoding)],
+        stop_words=None
+        if stop_words is None
+        else " ".join(read_lines(Path(stop_words), encoding)).split(),
         source=source,
         target=target,
         tokenized=tokenized,

@@ -34,6 +34,24 @@ def test_beam_scores_equal_teacher_forced_scores(kind, exponent):
             assert each.score == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("ratio", [0.01, 3.0])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_hypothesis_copies_each_mask_and_writes_no_other(kind, ratio):
+    masks = np.array([4, 5, KNOWN + 1], dtype=np.int32)  # The network has never seen the last.
+    sources = Sentences.of([*random_sentences(np.random.default_rng(2), 8), [4, 5] * 7])
+    settings = BeamSettings(3, max_length_ratio=ratio)
+
+    found = beam_search(
+        tiny_network(kind), sources, sources, settings, masks=masks, keep_unknown=True
+    )
+
+    for source, hypotheses in zip(sources, found, strict=True):
+        assert hypotheses
+        for each in hypotheses:
+            assert sorted(each.copies.values()) == np.flatnonzero(np.isin(source, masks)).tolist()
+            assert sorted(each.copies) == np.flatnonzero(np.isin(each.words, masks)).tolist()
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_wide_beam_finds_every_short_translation_but_the_empty_one(kind):
     source = Sentences.of([[3, 7, 9]])

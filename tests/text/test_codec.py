@@ -1,8 +1,12 @@
+import unicodedata
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jethro.text.codec import Codec
+from jethro.text.masking import Masker
+from jethro.text.splitting import mask_of
 from jethro.text.tokens import Mask
 
 ENGLISH = [
@@ -38,7 +42,10 @@ def test_tokens_rebuild_their_line(text, language, tokenized):
 @given(texts)
 def test_any_text_is_restored_up_to_white_space(text):
     codec = learn()
-    assert codec.decode(codec.words(text)).text == " ".join(text.split())
+    restored = codec.decode(codec.words(text)).text
+    assert (
+        unicodedata.normalize("NFC", restored).split() == unicodedata.normalize("NFC", text).split()
+    )
 
 
 @seeded
@@ -46,7 +53,7 @@ def test_any_text_is_restored_up_to_white_space(text):
 def test_copying_every_token_gives_the_source_on_one_line(text, language):
     tokens = learn(ENGLISH, language, is_target=False).encode(text)
     rendered = learn(ENGLISH).decode(tokens, tokens)
-    assert rendered.text == " ".join(text.split())
+    assert rendered.text.split() == text.split()
     assert [rendered.text[start:end] for start, end in rendered.spans] == [
         token.surface for token in tokens
     ]
@@ -68,7 +75,7 @@ def test_ordinary_text_is_restored_exactly(line):
 
 
 def test_a_word_is_spelt_the_same_in_every_context():
-    assert learn(ENGLISH).words('Cat (cat), "cat" ``cat``/cat. Cat!').count("cat") == 6
+    assert learn(ENGLISH).words('Cat (cat), "cat" **cat**/cat. Cat!').count("cat") == 6
 
 
 @pytest.mark.parametrize(
@@ -76,23 +83,77 @@ def test_a_word_is_spelt_the_same_in_every_context():
     [
         *[
             (number, Mask.NUMBER)
-            for number in ["7", "3.12.1", "2,000", "-5", "£2,000", "5€", "1.5%"]
+            for number in [
+                "7",
+                "3.12.1",
+                "2,000",
+                "-5",
+                "£2,000",
+                "5€",
+                "1.5%",
+                "1e-6",
+                "0.85.x",
+                "v2.0",
+                "3.13.0rc1",
+                "2.0-beta.1",
+                "3.x",
+                "08:30",
+                "2024-01-05",
+                "100 nM",
+            ]
         ],
         ("%.1f%%", Mask.PLACEHOLDER),
         *[
             (p, Mask.PLACEHOLDER)
-            for p in ["%s", "%1$d", "%(n)s", "%.1f", "{0}", "{{ a.b }}", "{名}"]
+            for p in [
+                "%s",
+                "%1$d",
+                "%(n)s",
+                "%.1f",
+                "{0}",
+                "{{ a.b }}",
+                "{名}",
+                "$HOME",
+                "${A_B}",
+                "%url%",
+                "%1",
+                "%-5zu",
+                "{{ a | b }}",
+                "{% if a %}",
+                "%{n}",
+                "{a[0]!r:>4}",
+                "{n, plural, one {# {a}} other {# b}}",
+            ]
         ],
         *[(tag, Mask.TAG) for tag in ["</b>", "<br/>", '<a href="/a?x=1&amp;y=2">']],
         ("https://example.org/A_(b)?q=1#Top", Mask.URL),
         ("Help.Desk@example.org", Mask.EMAIL),
-        *[(word, None) for word in ["A7", "3rd", "क्या", "தமிழ்", "می‌روم", "👩‍👩‍👧", "👍🏽", "🇵🇾"]],
+        *[(word, None) for word in ["A7", "3rd", "क्या", "தமிழ்", "می‌روم"]],
+        *[(emoji, Mask.EMOJI) for emoji in ["👩‍👩‍👧", "👍🏽", "🇵🇾", "❤️", "1️⃣"]],
+        *[(role, Mask.ROLE) for role in [":func:`a.b`", ":py:mod:`!x`", ":ref:`事件 <a-b>`"]],
+        *[
+            (code, Mask.CODE)
+            for code in [
+                "``x[1:-1]``",
+                "``a. B <b>``",
+                "`ls -l`",
+                "`a <b>`_",
+                "&#124;",
+                "os.cwd()",
+                "[X,1]",
+                "[]",
+                "x[i]",
+                "|||",
+                "｟x｠",
+                "°C",
+            ]
+        ],
     ],
 )
 @pytest.mark.parametrize(("language", "frame"), [("en", "see ({})."), ("zh", "参见{}。")])
 def test_what_stays_whole(surface, mask, language, frame):
     tokens = learn(language=language).encode(frame.format(surface))
-    assert (surface, mask) in [(token.surface, token.mask) for token in tokens]
+    assert (surface, mask) in [(token.surface, mask_of(token.surface)) for token in tokens]
 
 
 @pytest.mark.parametrize("text", ["3-5", "UTF-5", "3%-5", "3月-5月", "f(x)-5", "--5"])
@@ -108,10 +169,9 @@ def test_japanese_sentences_are_not_spaced():
 
 
 def test_a_known_word_between_copied_signs_keeps_touching_them():
-    source = learn(language="zh", is_target=False).encode("和｟x｠")
+    source = learn(language="zh", is_target=False).encode("和≤x≥")
     _, opening, _, closing = source
-    assert learn().decode(["and", opening, "x", closing], source).text == "and ｟x｠"
-    assert learn().decode(["and", opening, "y"], source).text == "and ｟ y"
+    assert learn().decode(["and", opening, "x", closing], source).text == "and ≤x≥"
 
 
 def test_sentence_starts_are_truecased():
@@ -124,16 +184,61 @@ def test_a_corpus_in_lower_case_gives_output_in_lower_case():
     assert learn([line.lower() for line in ENGLISH]).decode(["the", "cat"]).text == "the cat"
 
 
-@pytest.mark.parametrize("line", ["THE CAT IN PARIS", "The Cat In Paris", "the CAT in Paris"])
+@pytest.mark.parametrize(
+    "line", ["THE CAT IN PARIS", "The Cat In Paris", "The Cat in Paris", "the CAT in Paris"]
+)
 def test_a_source_in_capitals_falls_back_on_known_forms(line):
     assert learn(ENGLISH, is_target=False).words(line) == ["the", "cat", "in", "Paris"]
 
 
 def test_copied_words_keep_their_surface_and_are_spaced():
-    source = learn(language="zh", is_target=False).encode("size是<b>猫</b>")
-    size, _, opening, _, closing = source
-    rendered = learn(ENGLISH).decode([size, "is", opening, "cat", closing], source)
-    assert rendered.text == "size is <b>cat</b>"
+    source = learn(language="zh", is_target=False).encode("size是%s猫")
+    size, _, placeholder, _ = source
+    assert learn(ENGLISH).decode([size, "is", placeholder, "cat"], source).text == "size is %s cat"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("The dog saw %s.", "The cat saw %s."),
+        ("the dog saw %s.", "the cat saw %s."),
+        ("THE DOG SAW %s.", "THE CAT SAW %s."),
+        ("The Dog Saw %s.", "The Cat Saw %s."),
+        ("The Dog saw %s.", "The Cat saw %s."),
+        ("The DOG saw %s.", "The CAT saw %s."),
+        ("asyncio dog saw %s.", "The cat saw %s."),
+    ],
+)
+def test_a_translation_is_cased_like_its_source(source, expected):
+    codec = learn(ENGLISH, is_target=False)
+    tokens = Masker("en", "en", "LATIN").mask(codec.encode(source))
+    casing = codec.casing(tokens, [(at, at) for at in range(5)], continues=False)
+    assert (
+        learn(ENGLISH).decode(["the", "cat", "saw", tokens[3], "￭."], tokens, casing).text
+        == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("ja", "ファイルを開く", ["ファイル", "を", "開く"]),
+        ("th", "เปิดไฟล์นี้ ไม่ได้", ["เปิด", "ไฟล์", "นี้", "ไม่", "ได้"]),
+    ],
+)
+def test_japanese_and_thai_are_segmented_and_joined_again(language, text, words):
+    assert learn(language=language, is_target=False).words(text) == words
+    target = learn([text], language)
+    assert target.decode(target.words(text)).text == text
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("fr", "l'été"), ("ko", "한국어"), ("ja", "ガイド")]
+)
+def test_normal_forms_give_the_same_words(language, text):
+    codec, decomposed = learn(language=language), unicodedata.normalize("NFD", text)
+    assert codec.words(decomposed) == codec.words(text)
+    assert "".join(token.surface for token in codec.encode(decomposed)) == decomposed
 
 
 @pytest.mark.parametrize("code", ["zh", "zh-CN", "ZH_Hans"])

@@ -3,12 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jethro.text.codec import Codec
+from jethro.text.resegmenting import in_known_words
 from jethro.text.segmenting import segments
+from jethro.text.vocabulary import Vocabulary
 
 
 def split(line, language="en", max_tokens=50, tokenized=False):
-    parts = segments(line, Codec(language, tokenized, is_target=False), max_tokens)
-    return [line[part[0].start : part[-1].end] for part in parts]
+    codec = Codec(language, tokenized, is_target=False)
+    return [
+        line[slice(*part.span)] for part in segments(line, codec.encode(line), codec, max_tokens)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -22,6 +26,21 @@ def split(line, language="en", max_tokens=50, tokenized=False):
 )
 def test_sentences(language, gap, sentences):
     assert split(gap.join(sentences), language) == sentences
+
+
+def test_tabs_blank_lines_and_block_tags_end_a_sentence():
+    assert split("a b\tc\nd\n\ne<br/>f  g") == ["a b", "c\nd", "e", "<br/>", "f  g"]
+
+
+def test_an_unknown_chinese_word_is_split_into_known_ones():
+    tokens = Codec("zh", tokenized=False, is_target=False).encode("数据库和土豚")
+    found = in_known_words(tokens, Vocabulary(["数", "据", "数据", "库", "土"]))
+    assert [(token.word, token.span) for token in found] == [
+        ("数据", (0, 2)),
+        ("库", (2, 3)),
+        ("和", (3, 4)),
+        ("土豚", (4, 6)),
+    ]
 
 
 def test_tokenized_text_is_not_split_into_sentences():
@@ -39,6 +58,6 @@ def test_a_long_sentence_is_cut_at_punctuation_or_else_evenly():
 )
 def test_no_token_is_lost(line, language, max_tokens):
     codec = Codec(language, tokenized=False, is_target=False)
-    parts = segments(line, codec, max_tokens)
+    parts = [part.tokens for part in segments(line, codec.encode(line), codec, max_tokens)]
     assert [token for part in parts for token in part] == codec.encode(line)
     assert all(0 < len(part) <= max_tokens for part in parts)

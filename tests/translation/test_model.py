@@ -26,7 +26,7 @@ any_line = lines_of(st.sampled_from(KNOWN + RESERVED_ELSEWHERE + PROTECTED) | st
 @pytest.fixture
 def translate(model):
     return lambda lines, system, **options: model.translate(
-        lines, system=system, **{"threads": 1} | options
+        lines, system=system, **{"threads": 1, "exact_matches": False} | options
     )
 
 
@@ -37,7 +37,12 @@ def test_corpus(tmp_path_factory):
 
 @every_system
 def test_each_system_learns_the_language(model, system, test_corpus):
-    assert model.evaluate(test_corpus, systems=[system], threads=1).systems[system].bleu > 80
+    assert (
+        model.evaluate(test_corpus, systems=[system], threads=1, exact_matches=False)
+        .systems[system]
+        .bleu
+        > 80
+    )
 
 
 def test_a_rare_word_is_translated_with_advice_and_copied_without(translate, training_pairs):

@@ -108,6 +108,6 @@ class AdvisorBuilder:
         """Subtracting each fold's counts costs one extraction in all; rebuilding, one a fold."""
         rows = np.flatnonzero(fold)
         corpus, links = self.corpus.select(rows), self.links.select(rows)
-        sizes = int(self.corpus.source.ids.max()) + 1, int(self.corpus.target.ids.max()) + 1
+        sizes = len(self.lexicon.source_unaligned), len(self.lexicon.target_unaligned)
         lexicon = Lexicon.count(corpus, links, *sizes)
         return build_table(corpus, links, lexicon, self.rule_settings, self.threads), lexicon

@@ -9,7 +9,7 @@ from jethro.advice.advisor import Advisor
 from jethro.advice.mixer import Advice
 from jethro.advice.recommender import Recommendations
 from jethro.advice.settings import AdviceSettings
-from jethro.arrays import Ids
+from jethro.arrays import Floats, Ids
 from jethro.neural.batches import Rows
 from jethro.neural.interface import Steps, Written
 from jethro.neural.unadvised import CopyingDecoding
@@ -32,6 +32,10 @@ class AdvisedDecoding:
         self._previous_attention = np.zeros((rows, 0), dtype=np.float32)
         # Each hypothesis as the network wrote it, and with UNK replaced.
         self._generated = self._replaced = np.zeros((rows, 0), dtype=np.int32)
+
+    @property
+    def attention(self) -> Floats:
+        return self._plain.attention
 
     def predict(self) -> Tensor:
         log_nmt = self._plain.predict()

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import jethro
-from jethro.cli.options import Device, Json, ModelFolder, Threads
+from jethro.cli.options import Device, Encoding, ExactMatches, Json, ModelFolder, Threads
 from jethro.cli.tables import print_scores
 
 
@@ -25,16 +25,25 @@ def evaluate(
     keep_unk: Annotated[
         bool, Option("--keep-unk", help="Leave UNK in the networks' output, as the paper does.")
     ] = False,
+    exact_matches: ExactMatches = True,
+    encoding: Encoding = "utf-8",
     as_json: Json = False,
     threads: Threads = None,
     device: Device = "cpu",
 ) -> None:
     """Score a model's systems with BLEU and chrF, and test their differences."""
     evaluation = jethro.load(folder, device=device).evaluate(
-        corpus, systems=system or (), references=ref or (), keep_unknown=keep_unk, threads=threads
+        corpus,
+        systems=system or (),
+        references=ref or (),
+        encoding=encoding,
+        exact_matches=exact_matches,
+        keep_unknown=keep_unk,
+        threads=threads,
     )
     if as_json:
         print(json.dumps(asdict(evaluation)))
     else:
         print_scores(evaluation)
-        print(f"\n{evaluation.signature}")
+        print(f"\nExact matches from the memory: {evaluation.exact_matches:,}")
+        print(evaluation.signature)

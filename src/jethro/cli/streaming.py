@@ -1,23 +1,28 @@
 """Reading input so that one line is answered at once, and a flood of them in batches."""
 
+import codecs
 from collections.abc import Iterator
 from pathlib import Path
 from queue import Queue
 from threading import Thread
 
-from jethro.corpus.lines import decode_lines, read_lines
+from jethro.corpus.lines import check_encoding, decode_lines, read_lines
+from jethro.errors import SettingsError
 from jethro.translation.model import check_line
 
 _STANDARD_INPUT = 0
 _LINES_PER_BATCH = 1000
 
 
-def batches_of(file: Path | None) -> Iterator[list[str]]:
+def batches_of(file: Path | None, encoding: str = "utf-8") -> Iterator[list[str]]:
     """The lines of a file, or else of standard input."""
     if file is None or file == Path("-"):
+        check_encoding(encoding)
+        if codecs.lookup(encoding).name != "utf-8":
+            raise SettingsError(f"Standard input must be UTF-8. Name a file, to read {encoding}.")
         yield from _arriving_lines(_LINES_PER_BATCH)
         return
-    lines = read_lines(file)
+    lines = read_lines(file, encoding)
     for number, line in enumerate(lines, start=1):
         check_line(line, number)
     for start in range(0, len(lines), _LINES_PER_BATCH):

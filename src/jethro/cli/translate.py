@@ -2,25 +2,32 @@
 
 import json
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import jethro
-from jethro.cli.options import Device, InputFile, ModelFolder, Threads
+from jethro.cli.options import Device, Encoding, ExactMatches, ModelFolder, Threads
 from jethro.cli.streaming import batches_of
 from jethro.errors import SettingsError
 from jethro.files import replacing
 from jethro.smt.moses.nbest import nbest_line
+from jethro.translation.documents import is_document
 
 
 def translate(
     folder: ModelFolder,
-    file: InputFile = None,
+    file: Annotated[
+        Path | None,
+        Argument(
+            help="Lines of text, or a PO, XLIFF, HTML or SRT file.", show_default="standard input"
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="Where to write.", show_default="standard output"),
@@ -35,20 +42,47 @@ def translate(
         bool, Option("--jsonl", help="Print an object a line, with score and alignment.")
     ] = False,
     moses: Annotated[bool, Option("--moses", help="Print Moses' n-best format instead.")] = False,
+    exact_matches: ExactMatches = True,
+    encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "cpu",
 ) -> None:
-    """Translate text, one line out for each line in."""
+    """Translate text, one line out for each line in, or fill in a document."""
     if moses and jsonl:
         raise SettingsError("Choose one of --moses and --jsonl.")
     show = _as_moses if moses else _as_json if jsonl or nbest else _as_text
     model = jethro.load(folder, device=device)
+    if output in (Path("-"), Path("/dev/stdout")):
+        output = None
+    if file and is_document(file):
+        if show is not _as_text:
+            raise SettingsError(
+                f"{file} is a document, which --jsonl, --nbest and --moses cannot show."
+            )
+        filled = model.translate_document(
+            file,
+            output,
+            system=system,
+            encoding=encoding,
+            exact_matches=exact_matches,
+            threads=threads,
+        )
+        sys.stdout.buffer.write(b"" if output else filled)
+        return
+    translate_lines = partial(
+        model.translate,
+        system=system,
+        nbest=nbest,
+        exact_matches=exact_matches,
+        fuzzy_matches=show is _as_json,
+        threads=threads,
+    )
     # Any mistake in the options or the model shows now, not when the first line arrives.
-    model.translate([], system=system, nbest=nbest, threads=threads)
+    translate_lines([])
     numbers = count()
-    with _open_output(output) as stream:
-        for lines in batches_of(file):
-            for result in model.translate(lines, system=system, nbest=nbest, threads=threads):
+    with replacing(output) if output else nullcontext(sys.stdout) as stream:
+        for lines in batches_of(file, encoding):
+            for result in translate_lines(lines):
                 print(show(next(numbers), result), file=stream)
             stream.flush()
 
@@ -64,9 +98,3 @@ def _as_json(_: int, result: jethro.Translation) -> str:
 def _as_moses(number: int, result: jethro.Translation) -> str:
     listed = result.alternatives or [result]
     return "\n".join(nbest_line(number, each.text, each.score, each.features) for each in listed)
-
-
-def _open_output(path: Path | None) -> AbstractContextManager[TextIO]:
-    if path is None or path in (Path("-"), Path("/dev/stdout")):
-        return nullcontext(sys.stdout)
-    return replacing(path)

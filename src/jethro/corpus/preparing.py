@@ -10,9 +10,13 @@ from typing import NamedTuple, Self
 
 from jethro.corpus.cleaning import CleaningReport, CorpusSettings, fault_of
 from jethro.corpus.encoded import ParallelCorpus, Sentences
+from jethro.corpus.numbering import Numbering
 from jethro.corpus.pairs import Pair, read_pairs, write_pairs
 from jethro.errors import InputError
 from jethro.text.codec import Codec
+from jethro.text.masking import Masker
+from jethro.text.tags import lift
+from jethro.text.tokens import Mask
 from jethro.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -20,20 +24,18 @@ log = logging.getLogger(__name__)
 # The files that others read without the corpus itself.
 SOURCE_CODEC, TARGET_CODEC = "source.codec.json", "target.codec.json"
 SOURCE_VOCABULARY, TARGET_VOCABULARY = "source.vocabulary.json", "target.vocabulary.json"
-CLEANING = "cleaning.json"
+MASKER, CLEANING = "masker.json", "cleaning.json"
 
 # A small corpus gives one pair in this many to dev.
 _PAIRS_PER_DEV_PAIR = 10
 
 
 @dataclass(frozen=True, eq=False)
-class PreparedCorpus:
-    source_codec: Codec
-    target_codec: Codec
-    source_vocabulary: Vocabulary
-    target_vocabulary: Vocabulary
+class PreparedCorpus(Numbering):
     train: ParallelCorpus
     dev: ParallelCorpus
+    # For each source word of `train` that is a mask, the position of its partner in the target.
+    partners: Sentences
     # The raw text of `train` and `dev`, in the same order.
     train_pairs: list[Pair]
     dev_pairs: list[Pair]
@@ -47,6 +49,9 @@ class PreparedCorpus:
         self.target_vocabulary.save(folder / TARGET_VOCABULARY)
         self.train.save(folder / "train")
         self.dev.save(folder / "dev")
+        self.partners.save(folder / "partners")
+        if self.masker:
+            self.masker.save(folder / MASKER)
         write_pairs(self.train_pairs, folder / "train.jsonl")
         write_pairs(self.dev_pairs, folder / "dev.jsonl")
         self.report.save(folder / CLEANING)
@@ -54,22 +59,32 @@ class PreparedCorpus:
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(
-            Codec.load(folder / SOURCE_CODEC),
-            Codec.load(folder / TARGET_CODEC),
-            Vocabulary.load(folder / SOURCE_VOCABULARY),
-            Vocabulary.load(folder / TARGET_VOCABULARY),
-            ParallelCorpus.load(folder / "train"),
-            ParallelCorpus.load(folder / "dev"),
-            read_pairs(folder / "train.jsonl"),
-            read_pairs(folder / "dev.jsonl"),
-            CleaningReport.load(folder / CLEANING),
+            **vars(load_numbering_from(folder, folder)),
+            train=ParallelCorpus.load(folder / "train"),
+            dev=ParallelCorpus.load(folder / "dev"),
+            partners=Sentences.load(folder / "partners"),
+            train_pairs=read_pairs(folder / "train.jsonl"),
+            dev_pairs=read_pairs(folder / "dev.jsonl"),
+            report=CleaningReport.load(folder / CLEANING),
         )
+
+
+def load_numbering_from(folder: Path, target_words_folder: Path) -> Numbering:
+    source_codec = Codec.load(folder / SOURCE_CODEC)
+    return Numbering(
+        source_codec,
+        Codec.load(folder / TARGET_CODEC),
+        None if source_codec.tokenized else Masker.load(folder / MASKER),
+        Vocabulary.load(folder / SOURCE_VOCABULARY),
+        Vocabulary.load(target_words_folder / TARGET_VOCABULARY),
+    )
 
 
 class _Example(NamedTuple):
     pair: Pair
     source: list[str]
     target: list[str]
+    partners: Sequence[int] = ()
 
 
 def learn_codecs(
@@ -92,17 +107,30 @@ def prepare(
     settings: CorpusSettings,
 ) -> PreparedCorpus:
     """Tokenise, clean and number a corpus. Without `dev_pairs`, some of it is held out."""
+
+    def untagged(pair: Pair) -> Pair:
+        return pair if tokenized else Pair(lift(pair.source).text, lift(pair.target).text)
+
     (source_codec, sources), (target_codec, targets) = learn_codecs(
-        pairs, source, target, tokenized=tokenized
+        [*map(untagged, pairs)], source, target, tokenized=tokenized
     )
+    masker = None if tokenized else Masker.learn(sources, targets, source, target)
+
+    def masked(pair: Pair, source: list[str], target: list[str]) -> _Example:
+        return (
+            _Example(pair, *masker.mask_pair(source, target))
+            if masker
+            else _Example(pair, source, target)
+        )
+
     report = CleaningReport(read=len(pairs) + len(dev_pairs or ()))
-    train = _clean(map(_Example, pairs, sources, targets), settings, report, is_dev=False)
+    train = _clean(map(masked, pairs, sources, targets), settings, report, is_dev=False)
     if dev_pairs is None:
         train, dev = _hold_out(train, settings.dev_size)
     else:
         given = (
-            _Example(pair, source_codec.words(pair.source), target_codec.words(pair.target))
-            for pair in dev_pairs
+            masked(pair, source_codec.words(text.source), target_codec.words(text.target))
+            for pair, text in zip(dev_pairs, map(untagged, dev_pairs), strict=True)
         )
         dev = _clean(given, settings, report, is_dev=True)
         if dev and not (dev := _unseen(dev, train, report)):
@@ -115,12 +143,15 @@ def prepare(
         Vocabulary.by_frequency(example.source for example in train),
         Vocabulary.by_frequency(example.target for example in train),
     )
+    vocabularies[1].extend(mask.word for mask in Mask if masker)
     return PreparedCorpus(
         source_codec,
         target_codec,
+        masker,
         *vocabularies,
         train=_encode(train, *vocabularies),
         dev=_encode(dev, *vocabularies),
+        partners=Sentences.of(example.partners for example in train),
         train_pairs=[example.pair for example in train],
         dev_pairs=[example.pair for example in dev],
         report=report,

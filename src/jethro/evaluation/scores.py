@@ -30,6 +30,8 @@ class Score:
 class Evaluation:
     systems: dict[str, Score]
     signature: str
+    # How many segments got their translation from the memory.
+    exact_matches: int = 0
 
 
 def bleu(

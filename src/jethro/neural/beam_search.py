@@ -6,15 +6,18 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from jethro.arrays import Ids
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
-from jethro.neural.batches import split_by_size
+from jethro.neural.batches import pad, split_by_size
 from jethro.neural.interface import Decoding, Network
+from jethro.neural.owing import OwingDecoding
 from jethro.neural.settings import BeamSettings
 from jethro.text.vocabulary import BOS, EOS
 
 # Source words times beam size in one batch. Larger batches fall out of the processor's cache.
 _BATCH_SIZE = 4_000
+NO_MASKS: Ids = np.zeros(0, dtype=np.int32)
 
 
 @torch.inference_mode()
@@ -24,16 +27,24 @@ def beam_search(
     copy_ids: Sentences,
     settings: BeamSettings,
     *,
+    masks: Ids = NO_MASKS,
     keep_unknown: bool = False,
 ) -> list[list[Hypothesis]]:
-    """The finished hypotheses of each sentence, best first. No sentence may be empty."""
+    """The finished hypotheses of each sentence, best first. No sentence may be empty.
+
+    A source word whose copy id is among `masks` is copied exactly once.
+    """
     network.eval()
     results: dict[int, list[Hypothesis]] = {}
     lengths = sources.lengths
     for rows in split_by_size(lengths.argsort(), (lengths + 3) * settings.size, _BATCH_SIZE):
-        batch = sources.select(rows)
-        decoding = network.begin(batch, copy_ids.select(rows), keep_unknown=keep_unknown)
-        results.update(zip(rows.tolist(), _search(decoding, batch, settings), strict=True))
+        batch, copies = sources.select(rows), copy_ids.select(rows)
+        max_lengths = settings.max_length_ratio * batch.lengths + 10
+        decoding = network.begin(batch, copies, keep_unknown=keep_unknown)
+        if len(masks):
+            max_lengths = np.maximum(max_lengths, batch.lengths)
+            decoding = OwingDecoding(decoding, pad(copies), masks, max_lengths)
+        results.update(zip(rows.tolist(), _search(decoding, max_lengths, settings), strict=True))
     exponent = 1.0 if settings.length_exponent is None else settings.length_exponent
     return [rank(results[row], exponent) for row in range(len(sources))]
 
@@ -48,12 +59,11 @@ def rank(hypotheses: list[Hypothesis], length_exponent: float) -> list[Hypothesi
 
 
 def _search(
-    decoding: Decoding, sources: Sentences, settings: BeamSettings
+    decoding: Decoding, max_lengths: NDArray[np.floating], settings: BeamSettings
 ) -> list[list[Hypothesis]]:
     """The hypotheses that end, scored by their mean log probability."""
-    finished: list[list[Hypothesis]] = [[] for _ in range(len(sources))]
-    max_lengths = settings.max_length_ratio * sources.lengths + 10
-    active = np.arange(len(sources))
+    finished: list[list[Hypothesis]] = [[] for _ in max_lengths]
+    active = np.arange(len(max_lengths))
     scores = np.zeros((len(active), 1), dtype=np.float32)  # [active, beam]
     trails = np.zeros((len(active), 0, 3), dtype=np.int32)  # [rows, steps, fields of Written]
 

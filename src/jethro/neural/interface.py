@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from jethro.arrays import Flags, Ids
+from jethro.arrays import Flags, Floats, Ids
 from jethro.corpus.encoded import Sentences
 from jethro.neural.batches import Batch, Padded, Rows
 
@@ -39,6 +39,9 @@ class Learner(nn.Module, ABC, Generic[B]):
     """All that the trainer knows of a network."""
 
     gains_from_mixed_precision = True
+    # Under Adam: whether what is checked and kept is a running average of the weights.
+    is_averaged = False
+    weight_decay = 0.0
 
     @abstractmethod
     def score(self, batch: B) -> WordScores: ...
@@ -59,6 +62,10 @@ class Written(NamedTuple):
 
 class Decoding(Protocol):
     """The hypotheses of a batch of sentences, as rows. Each sentence has equally many."""
+
+    @property
+    def attention(self) -> Floats:
+        """At the step last predicted: [rows, source positions]."""
 
     def predict(self) -> Tensor:
         """Log probabilities of the next word: [rows, vocabulary]."""

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from jethro.arrays import Ids
 from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.neural.beam_search import beam_search, rank
+from jethro.neural.beam_search import NO_MASKS, beam_search, rank
 from jethro.neural.interface import Network
 from jethro.neural.settings import BeamSettings
 from jethro.smt.tuning.bleu import bleu_statistics, corpus_bleu
@@ -22,12 +23,16 @@ def with_room_for(corpus: ParallelCorpus, settings: BeamSettings) -> BeamSetting
 
 
 def tune_length_exponent(
-    network: Network, dev: ParallelCorpus, copy_ids: Sentences, settings: BeamSettings
+    network: Network,
+    dev: ParallelCorpus,
+    copy_ids: Sentences,
+    settings: BeamSettings,
+    masks: Ids = NO_MASKS,
 ) -> BeamSettings:
     """Networks write too little, as SMT would without its word penalty. One search serves all."""
     if settings.length_exponent is not None:
         return settings
-    found = beam_search(network, dev.source, copy_ids, settings)
+    found = beam_search(network, dev.source, copy_ids, settings, masks=masks)
 
     def bleu(exponent: float) -> float:
         best = Candidates.of_hypotheses([rank(each, exponent)[:1] for each in found])

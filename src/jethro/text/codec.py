@@ -1,30 +1,23 @@
 """From raw text to the words that models count, and back."""
 
 import json
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
-from jethro.text.casing import Truecaser
-from jethro.text.languages import base_language, is_chinese
-from jethro.text.spacing import SIGNS, WIDE, Kind, kind_of, mark_chunk, parse, spell
-from jethro.text.splitting import chunks, mask_of, surfaces, tokenized_words
-from jethro.text.tokens import Case, Piece, Token
+from jethro.text.casing import Casing, Truecaser
+from jethro.text.languages import base_language
+from jethro.text.spacing import SIGNS, WIDE, Kind, kind_of, mark_chunk, parse, spell, text_of
+from jethro.text.splitting import SPACED_BY_CLAUSE, chunks, is_unspaced, surfaces, tokenized_words
+from jethro.text.tokens import Case, Piece, Rendered, Token
 
 # Enough lines to tell how a corpus spaces Chinese from other scripts.
 _SPACING_SAMPLE = 2000
-# These end the lines of a corpus, so no joiner records that the next sentence follows unspaced.
-_JAPANESE_ENDS = frozenset("。．！？」』）")
-
-
-class Rendered(NamedTuple):
-    text: str
-    # Where each piece lies in the text.
-    spans: list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,7 @@ class Codec:
     tokenized: bool
     is_target: bool
     truecaser: Truecaser = field(default_factory=Truecaser)
-    # In a Chinese target, the boundaries with other scripts at which the corpus puts a space.
+    # In a Chinese or Japanese target, the boundaries with other scripts that the corpus spaces.
     spaced_boundaries: list[str] = field(default_factory=list)
 
     @classmethod
@@ -47,7 +40,7 @@ class Codec:
         sentences = [codec._split(line) for line in lines]
         if codec._truecases:
             codec = replace(codec, truecaser=Truecaser.learn(sentences))
-        elif is_target and not tokenized:
+        elif is_target and not tokenized and codec._is_unspaced:
             sample = lines[:: len(lines) // _SPACING_SAMPLE + 1]
             codec = replace(codec, spaced_boundaries=codec._usual_spaces(sample))
         return codec, [codec._truecase(words) for words in sentences]
@@ -67,14 +60,18 @@ class Codec:
     def encode(self, text: str) -> list[Token]:
         """The tokens of a text. Only white space lies between them."""
         tokens, end = [], 0
-        as_written = self._split(text)
-        for written, word in zip(as_written, self._truecase(as_written), strict=True):
-            surface = self._text(written)
+        for surface, word in zip(self._surfaces(text), self.words(text), strict=True):
             start = text.index(surface, end)
             end = start + len(surface)
-            case, mask = (None, None) if self.tokenized else (Case.of(surface), mask_of(surface))
-            tokens.append(Token(word, surface, start, end, case, mask))
+            case = None if self.tokenized else Case.of(surface)
+            tokens.append(Token(word, surface, start, end, case))
         return tokens
+
+    def as_sentence(self, tokens: list[Token]) -> list[Token]:
+        """Truecase some tokens of a line again, now that they are known to start a sentence."""
+        words = self._truecase([token.word for token in tokens])
+        pairs = zip(tokens, words, strict=True)
+        return [token if token.word == word else replace(token, word=word) for token, word in pairs]
 
     def adopt(self, token: Token) -> str:
         """The word under which this codec would number a source token that is copied through."""
@@ -87,43 +84,65 @@ class Codec:
         """The word without its spacing marks, in lower case."""
         return self._text(word).lower()
 
-    def decode(self, pieces: Sequence[Piece], source: Sequence[Token] = ()) -> Rendered:
+    def casing(
+        self, source: Sequence[Token], links: Iterable[tuple[int, int]], *, continues: bool
+    ) -> Casing:
+        """Of the translation of these tokens, to whose words they are linked."""
+        casing = self.truecaser.casing(source, links) if self._truecases else Casing()
+        return replace(casing, opens=casing.opens and not continues)
+
+    def decode(
+        self, pieces: Sequence[Piece], source: Sequence[Token] = (), casing: Casing | None = None
+    ) -> Rendered:
         """Case and space a translation. Tokens copied from `source` keep their exact surface."""
         words = [piece if isinstance(piece, str) else self.adopt(piece) for piece in pieces]
-        cased = self.truecaser.restore(words)
+        cased = self.truecaser.restore(words, casing or Casing()) if self._truecases else words
         following = dict(pairwise(source))
-        spaced_as = _with_kept_words(pieces, source)
-        parts: list[str] = []
-        spans, end = [], 0
-        for i, piece in enumerate(pieces):
-            previous = spaced_as[i - 1]
-            if i == 0:
-                space = False
-            elif isinstance(previous, Token) and following.get(previous) == spaced_as[i]:
-                space = previous.end < following[previous].start
-            else:
-                space = self._is_spaced(words[i - 1], words[i])
-            text = self._text(cased[i]) if isinstance(piece, str) else piece.surface
-            parts.append(" " * space + text)
-            end += len(parts[-1])
-            spans.append((end - len(text), end))
-        return Rendered("".join(parts), spans)
+
+        def gap(at: int, left: Piece, right: Piece) -> str:
+            if isinstance(left, Token) and following.get(left) == right:
+                return " " * (left.end < following[left].start)
+            return " " * self._is_spaced(words[at], words[at + 1])
+
+        neighbours = pairwise(_with_kept_words(pieces, source))
+        texts = [
+            self._text(word) if isinstance(piece, str) else piece.surface
+            for word, piece in zip(cased, pieces, strict=True)
+        ]
+        gaps = [gap(at, *pair) for at, pair in enumerate(neighbours)]
+        return Rendered.of(texts, [*gaps, ""][: len(texts)])
 
     def fragment(self, words: Sequence[str]) -> str:
         """The text of some words that need not start a sentence."""
-        spaces = [False, *(self._is_spaced(left, right) for left, right in pairwise(words))]
-        return "".join(" " * space + self._text(w) for space, w in zip(spaces, words, strict=False))
+        return self.decode(words, casing=Casing(opens=False)).text
 
-    @property
+    def gap(self, left: str, right: str) -> str:
+        """What the corpus puts between two sentences."""
+        if not left or not right:
+            return ""
+        return " " * self._is_spaced(spell(left[-1], False, False), spell(right[0], False, False))
+
+    @cached_property
     def _truecases(self) -> bool:
-        # In Chinese, the words that have case are foreign names, and their case is their own.
-        return not (self.tokenized or is_chinese(self.language))
+        # In an unspaced language, only foreign names have case, and it is their own.
+        return not (self.tokenized or is_unspaced(self.language))
+
+    @cached_property
+    def _is_unspaced(self) -> bool:
+        """Whether a space beside its words is left unrecorded. A Thai target has to learn them."""
+        learns_spaces = self.is_target and base_language(self.language) in SPACED_BY_CLAUSE
+        return is_unspaced(self.language) and not learns_spaces
+
+    def _surfaces(self, text: str) -> list[str]:
+        if self.tokenized:
+            return tokenized_words(text)
+        return [surface for chunk in chunks(text) for surface in surfaces(chunk, self.language)]
 
     def _split(self, text: str) -> list[str]:
         if self.tokenized:
             return tokenized_words(text)
-        chinese = is_chinese(self.language)
-        return [w for chunk in chunks(text) for w in _chunk_words(chunk, chinese, self.is_target)]
+        how = self.language, self._is_unspaced, self.is_target
+        return [word for chunk in chunks(text) for word in _chunk_words(chunk, *how)]
 
     def _truecase(self, words: list[str]) -> list[str]:
         if not self._truecases:
@@ -131,7 +150,7 @@ class Codec:
         return self.truecaser.truecase(words) if self.is_target else self.truecaser.normalise(words)
 
     def _text(self, word: str) -> str:
-        return word if self.tokenized else parse(word)[0]
+        return word if self.tokenized else text_of(word)
 
     def _is_spaced(self, left: str, right: str) -> bool:
         if self.tokenized:
@@ -139,14 +158,12 @@ class Codec:
         (left_text, _, joins_right), (right_text, joins_left, _) = parse(left), parse(right)
         if joins_right or joins_left:
             return False
-        if left_text in _JAPANESE_ENDS and base_language(self.language) == "ja":
-            return False
         boundary = self._unmarked_boundary(left_text, right_text)
         return boundary is None or boundary in self.spaced_boundaries
 
     def _unmarked_boundary(self, left: str, right: str) -> str | None:
-        """The name of a boundary next to Chinese, whose spacing no joiner records."""
-        kinds = [kind_of(text, is_chinese(self.language)) for text in (left, right)]
+        """The name of a boundary next to an unspaced script, whose spacing no joiner records."""
+        kinds = [kind_of(text, self._is_unspaced) for text in (left, right)]
         return "|".join(kinds) if SIGNS.isdisjoint(kinds) and not WIDE.isdisjoint(kinds) else None
 
     def _usual_spaces(self, lines: Sequence[str]) -> list[str]:
@@ -177,6 +194,7 @@ def _is_word(token: Token, piece: Piece) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _chunk_words(chunk: str, chinese: bool, is_target: bool) -> tuple[str, ...]:
+def _chunk_words(chunk: str, language: str, unspaced: bool, is_target: bool) -> tuple[str, ...]:
     """Most chunks recur, so most text is tokenised by looking it up."""
-    return tuple(mark_chunk(surfaces(chunk, chinese=chinese), chinese=chinese, is_target=is_target))
+    composed = [unicodedata.normalize("NFC", surface) for surface in surfaces(chunk, language)]
+    return tuple(mark_chunk(composed, unspaced=unspaced, is_target=is_target))

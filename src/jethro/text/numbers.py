@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from jethro.text.languages import base_language, normal_code
+from jethro.text.languages import base_language, is_chinese, normal_code
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -23,6 +23,7 @@ _GROUPING = regex.compile(r"(?<!^0)[.,](?=(?:\d\d,){0,8}\d{3}(?!\d))")
 _UNSPACED = regex.compile(r"[\p{Script=Han}\p{Script=Hangul}]+")
 _BETWEEN_WORDS = regex.compile(r"[\s.,\xad-]")
 _LARGEST_SPELT = 10**15
+_MONTH_SIGNS = ("月", "월")
 
 
 def figure(text: str) -> str | None:
@@ -36,6 +37,13 @@ def values(text: str, following: str, language: str) -> set[Decimal]:
     readings = {each for each in (figure(text), _digits(text)) if each}
     plain = {Decimal(each.replace(",", ".")) for each in readings if _is_decimal(each)}
     return {value * _magnitude(following, language) for value in plain}
+
+
+def is_rewritten_before(word: str, source: str, target: str) -> bool:
+    """Whether a number before this word has other digits in the target, as 3万 and 3月 have."""
+    if _counts_in_myriads(source) == _counts_in_myriads(target):
+        return False
+    return word.startswith(_MONTH_SIGNS) or _magnitude(word, source) > 1
 
 
 def says(text: str, words: frozenset[str]) -> bool:
@@ -64,6 +72,10 @@ def spellings(value: Decimal, language: str) -> frozenset[str]:
         return frozenset()
     words = _spell(int(value), language) + _month_names(int(value), language)
     return frozenset(map(_fold, words)) - {""}
+
+
+def _counts_in_myriads(language: str) -> bool:
+    return is_chinese(language) or base_language(language) in {"ja", "ko"}
 
 
 def _digits(text: str) -> str | None:

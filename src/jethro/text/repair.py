@@ -1,187 +1,164 @@
 """The last resort that keeps in a translation what can only be copied, and as often."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, groupby
 
-from jethro.text.codec import Codec
-from jethro.text.foreign import ForeignTokens
+import regex
+
+from jethro.text.masking import Masker
 from jethro.text.numbers import figure, says, spellings, values
-from jethro.text.spacing import parse
+from jethro.text.spacing import text_of
 from jethro.text.splitting import mask_of
 from jethro.text.tokens import Mask, Piece, Token
-from jethro.text.vocabulary import Vocabulary
-
-# A source position and a target position.
-Link = tuple[int, int]
 
 # The most pieces that a number in words is looked for in.
 _LONGEST_SPELLING = 12
+# These take their arguments, or open and close, by their order alone.
+_ORDERED = regex.compile(r"%(?!\d+\$|\(|\d+$|\w+%$|\{).*|\{(?:[:!%].*)?\}|<.*(?<!/)>")
+_MAX_REPEATS = 2
 
 
 @dataclass(eq=False)
-class _Slot:
+class Slot:
     """A piece of the output, with the source positions that it translates."""
 
     piece: Piece
     sources: set[int]
-    # Whether it is the counterpart of a source token that is owed.
-    claimed: bool = False
+    # Whether it is the counterpart of a source token that is owed, and whether repair put it there.
+    is_claimed: bool = False
+    is_supplied: bool = False
 
     @property
     def text(self) -> str:
-        return parse(self.piece)[0] if isinstance(self.piece, str) else self.piece.surface
-
-    def claim(self, position: int) -> None:
-        self.claimed = True
-        self.sources.add(position)
+        return text_of(self.piece) if isinstance(self.piece, str) else self.piece.surface
 
 
+@dataclass(frozen=True)
 class Repairer:
-    """Owes the output each masked or foreign source token. A number may change its form."""
+    """Owes the output each mask, each number, and each word that the corpus always copies."""
 
-    def __init__(self, source: Codec, target: Codec, source_vocabulary: Vocabulary) -> None:
-        self._source, self._target = source, target
-        self._foreign = ForeignTokens(source.language, source_vocabulary)
+    masker: Masker
 
-    def repair(
-        self, pieces: Sequence[Piece], links: Iterable[Link], source: Sequence[Token]
-    ) -> tuple[list[Piece], list[Link]]:
-        if self._source.tokenized:
-            return list(pieces), list(links)
-        slots = [_Slot(piece, set()) for piece in pieces]
-        for source_position, target_position in links:
-            slots[target_position].sources.add(source_position)
+    def repair(self, slots: list[Slot], source: Sequence[Token]) -> list[Slot]:
         slots = _without_stutter(slots, source)
-
-        owed = [at for at, token in enumerate(source) if token.mask or token in self._foreign]
-        unmatched = _claim_equals(slots, owed, source)
-        _restore_signs(slots, source)
-        for position in [at for at in unmatched if not self._claim_value(slots, at, source)]:
+        masks = [at for at, token in enumerate(source) if token.mask]
+        others = [at for at, token in enumerate(source) if not token.mask and self._is_owed(token)]
+        missing = [at for at in masks if not _claim_copy(slots, source[at])]
+        missing += [at for at in others if not self._claim_word(slots, at, source)]
+        for position in missing:
             _supply(slots, position, source[position])
-        slots = [slot for slot in slots if not self._is_surplus(slot, source)]
-        slots = slots or [_Slot(token, {position}) for position, token in enumerate(source)]
-        return (
-            [slot.piece for slot in slots],
-            sorted((position, at) for at, slot in enumerate(slots) for position in slot.sources),
-        )
+        slots = [slot for slot in slots if not _is_surplus(slot, source)]
+        _restore_order(slots)
+        return slots or [Slot(token, {at}, is_supplied=True) for at, token in enumerate(source)]
 
-    def _claim_value(self, slots: list[_Slot], position: int, source: Sequence[Token]) -> bool:
-        """Look for a number under another magnitude, in words, or as a month."""
-        if not figure(source[position].surface):
-            return False
-        surfaces = [token.surface for token in source]
-        worth = _worth(surfaces, position, self._source.language)
-        texts, language = [slot.text for slot in slots], self._target.language
-        unscaled = values(surfaces[position], "", self._source.language)
-        words = frozenset().union(*(spellings(value, language) for value in worth | unscaled))
+    def _is_owed(self, token: Token) -> bool:
+        return text_of(token.word) in self.masker.familiar or bool(mask_of(token.surface))
+
+    def _claim_word(self, slots: list[Slot], position: int, source: Sequence[Token]) -> bool:
+        """It may gain an ending, and a number may have another magnitude, or be a month."""
+        token = source[position]
+        is_number = mask_of(token.surface) is Mask.NUMBER
 
         def keeps(at: int) -> bool:
-            if figure(texts[at]):
-                # Equal figures are paired already, and version 3.10 is not 3.1.
-                found = _worth(texts, at, language)
-                rescaled = worth != unscaled or found != values(texts[at], "", language)
-                return rescaled and not worth.isdisjoint(found)
-            # Words such as `one` and `may` also translate other things than numbers.
-            is_near = min((abs(other - position) for other in slots[at].sources), default=0) <= 1
-            return is_near and _starts_spelling(texts, at, words)
+            if is_number:
+                return self._keeps_value(slots, at, source, position)
+            text, sought = slots[at].text.casefold(), text_of(token.word).casefold()
+            return text == sought or (position in slots[at].sources and text.startswith(sought))
 
-        for at, slot in enumerate(slots):
-            if not slot.claimed and keeps(at):
-                slot.claim(position)
+        for at in sorted(range(len(slots)), key=lambda at: position not in slots[at].sources):
+            if not slots[at].is_claimed and keeps(at):
+                slots[at].is_claimed = True
+                slots[at].sources.add(position)
                 return True
         return False
 
-    def _is_surplus(self, slot: _Slot, source: Sequence[Token]) -> bool:
-        """A number stays unless it only repeats one, since the source can have it in words."""
-        mask = mask_of(slot.text)
-        if slot.claimed or mask is None:
-            return False
-        if mask is not Mask.NUMBER:
-            return True
-        surfaces, language = [token.surface for token in source], self._source.language
-        equal = {at for at, surface in enumerate(surfaces) if figure(surface) == figure(slot.text)}
-        if not equal or not slot.sources <= equal:
-            return False
-        words = frozenset().union(
-            *(spellings(v, language) for v in values(slot.text, "", language))
-        )
-        return not any(says(surface, words) for surface in surfaces)
+    def _keeps_value(
+        self, slots: list[Slot], at: int, source: Sequence[Token], position: int
+    ) -> bool:
+        own, language = self.masker.source_language, self.masker.target_language
+        surfaces = [token.surface for token in source[position : position + 2]]
+        texts, worth = [slot.text for slot in slots[at:][:_LONGEST_SPELLING]], _worth(surfaces, own)
+        if digits := figure(texts[0]):
+            return digits == figure(surfaces[0]) or not worth.isdisjoint(_worth(texts, language))
+        # Words such as `one` and `may` also translate other things than numbers.
+        is_near = min((abs(other - position) for other in slots[at].sources), default=0) <= 1
+        worth |= values(surfaces[0], "", own)
+        words = frozenset().union(*(spellings(value, language) for value in worth))
+        return is_near and _starts_spelling(texts, words)
 
 
-def _worth(texts: Sequence[str], at: int, language: str) -> set[Decimal]:
-    return values(texts[at], "".join(texts[at + 1 : at + 2]), language)
+def _worth(texts: Sequence[str], language: str) -> set[Decimal]:
+    return values(texts[0], "".join(texts[1:2]), language)
 
 
-def _starts_spelling(texts: Sequence[str], at: int, words: frozenset[str]) -> bool:
-    """Whether a run of pieces from `at` says one of the words, and needs its first piece to."""
-    runs = accumulate(texts[at : at + _LONGEST_SPELLING])
-    return any(says(run, words) and not says(run[len(texts[at]) :], words) for run in runs)
+def _starts_spelling(texts: Sequence[str], words: frozenset[str]) -> bool:
+    """Whether a run of pieces says one of the words, and needs its first piece to."""
+    runs = accumulate(texts)
+    return any(says(run, words) and not says(run[len(texts[0]) :], words) for run in runs)
 
 
-def _without_stutter(slots: list[_Slot], source: Sequence[Token]) -> list[_Slot]:
-    """Drop copies that repeat the copy before them, while there are more than in the source."""
-    excess = Counter(slot.text for slot in slots if isinstance(slot.piece, Token))
-    excess.subtract(token.surface for token in source)
-    kept = slots[:1]
-    for slot in slots[1:]:
-        are_copies = isinstance(slot.piece, Token) and isinstance(kept[-1].piece, Token)
-        if are_copies and slot.text == kept[-1].text and excess[slot.text] > 0:
-            excess[slot.text] -= 1
-            kept[-1].sources |= slot.sources
-        else:
-            kept.append(slot)
+def _without_stutter(slots: list[Slot], source: Sequence[Token]) -> list[Slot]:
+    """A word is not written more often in a row than twice, or than any is in the source."""
+    runs = (len([*run]) for _, run in groupby(token.surface.casefold() for token in source))
+    most = max(_MAX_REPEATS, *runs)
+    copies = Counter(token.surface for token in source)
+    kept: list[Slot] = []
+    for _, group in groupby(slots, lambda slot: slot.text.casefold()):
+        run = list(group)
+        are_copies = all(isinstance(slot.piece, Token) for slot in run)
+        limit = copies[run[0].text] if are_copies else most
+        kept += run[:limit]
+        kept[-1].sources.update(*(slot.sources for slot in run[limit:]))
     return kept
 
 
-def _claim_equals(slots: list[_Slot], owed: list[int], source: Sequence[Token]) -> list[int]:
-    """Pair owed tokens with equal pieces, linked ones first. Returns the positions left over."""
-    equal: defaultdict[str, list[_Slot]] = defaultdict(list)
+def _claim_copy(slots: list[Slot], token: Token) -> bool:
     for slot in slots:
-        equal[figure(slot.text) or slot.text].append(slot)
+        if slot.piece is token:
+            slot.is_claimed = True
+            return True
+    return False
 
-    def claim(position: int, *, linked: bool) -> bool:
-        surface = source[position].surface
-        for slot in equal[figure(surface) or surface]:
-            if not slot.claimed and (position in slot.sources or not linked):
-                slot.claim(position)
-                return True
+
+def _is_surplus(slot: Slot, source: Sequence[Token]) -> bool:
+    """A number stays unless it comes from a mask, since the source can have it in words."""
+    if slot.is_claimed:
         return False
+    if isinstance(slot.piece, Token):
+        return slot.piece.mask is not None
+    if (mask := mask_of(slot.text)) is Mask.NUMBER:
+        return bool(slot.sources) and all(source[at].mask for at in slot.sources)
+    return mask is not None
 
-    unlinked = [position for position in owed if not claim(position, linked=True)]
-    return [position for position in unlinked if not claim(position, linked=False)]
+
+def _restore_order(slots: list[Slot]) -> None:
+    """`%s has %d` must not become `%d in %s`, which would crash the program that prints it."""
+    for kind in (Mask.PLACEHOLDER, Mask.TAG):
+        ordered = [
+            (at, slot.piece.start)
+            for at, slot in enumerate(slots)
+            if isinstance(slot.piece, Token) and slot.piece.mask is kind
+            if _ORDERED.fullmatch(slot.text)
+        ]
+        moved = [slots[at] for at, _ in sorted(ordered, key=lambda each: each[1])]
+        for (at, _), slot in zip(ordered, moved, strict=True):
+            slots[at] = slot
 
 
-def _restore_signs(slots: list[_Slot], source: Sequence[Token]) -> None:
-    """`5` keeps `-5`, `$5` or `5%` only if a piece beside it may be saying the sign."""
+def _supply(slots: list[Slot], position: int, token: Token) -> None:
+    """Put a missing number in place of the wrong one that it became, or else insert the token."""
+    supplied = Slot(token, {position}, is_claimed=True, is_supplied=True)
     for at, slot in enumerate(slots):
-        if not (slot.claimed and _is_bare(slot.text)):
-            continue
-        beside = slots[max(at - 1, 0) : at] + slots[at + 1 : at + 2]
-        for position in sorted(slot.sources):
-            token = source[position]
-            is_signed = token.mask is Mask.NUMBER and not _is_bare(token.surface)
-            is_said = any(not other.sources or position in other.sources for other in beside)
-            if is_signed and not is_said and figure(token.surface) == figure(slot.text):
-                slot.piece = token
-
-
-def _is_bare(number: str) -> bool:
-    return number[0].isdecimal() and number[-1].isdecimal()
-
-
-def _supply(slots: list[_Slot], position: int, token: Token) -> None:
-    """Put a missing mask in place of the wrong one that it became, or else insert the token."""
-    for slot in slots if token.mask else ():
-        if position in slot.sources and not slot.claimed and mask_of(slot.text):
-            slot.piece, slot.claimed = token, True
+        if position in slot.sources and not slot.is_claimed and mask_of(slot.text):
+            slots[at] = supplied
             return
-    slots.insert(_place(slots, position), _Slot(token, {position}, claimed=True))
+    slots.insert(_place(slots, position), supplied)
 
 
-def _place(slots: Sequence[_Slot], position: int) -> int:
+def _place(slots: Sequence[Slot], position: int) -> int:
     """Beside the translation of the nearest source token, on the same side as in the source."""
     neighbours = [
         (abs(other - position), other > position, at if other > position else -at)

@@ -3,29 +3,52 @@
 from collections.abc import Iterator
 from itertools import pairwise
 from math import ceil
+from typing import NamedTuple
 
 import sentencex
 
 from jethro.text.codec import Codec
+from jethro.text.gaps import ends_sentence
 from jethro.text.languages import base_language
-from jethro.text.tokens import Token
+from jethro.text.tags import is_block
+from jethro.text.tokens import Span, Token
 
 # The sentence splitter's time is quadratic on Chinese, so it sees this many characters at once.
 _WINDOW = 2000
 _PAUSES = frozenset(".!?,;:。！？，；：、،؛।")
 
 
-def segments(line: str, codec: Codec, max_tokens: int) -> list[list[Token]]:
-    """Every token of the line, in sentences or parts of them, of at most `max_tokens` each."""
-    tokens = codec.encode(line)
-    ends = set() if codec.tokenized else set(_sentence_ends(line, base_language(codec.language)))
-    cuts = [
-        position
-        for position, (left, right) in enumerate(pairwise(tokens), start=1)
-        if not ends.isdisjoint(range(left.end, right.start + 1)) and _can_part(left, right)
+class Segment(NamedTuple):
+    tokens: list[Token]
+    # Whether it is a later part of a sentence that was too long.
+    continues: bool
+
+    @property
+    def span(self) -> Span:
+        return self.tokens[0].start, self.tokens[-1].end
+
+
+def segments(line: str, tokens: list[Token], codec: Codec, max_tokens: int) -> list[Segment]:
+    """The line's tokens, in sentences or parts of them, of at most `max_tokens` each."""
+    cuts = [] if codec.tokenized else _cuts(line, tokens, base_language(codec.language))
+    return [
+        Segment(part, continues=at > 0)
+        for start, end in pairwise([0, *cuts, len(tokens)])
+        for at, part in enumerate(_shorten(codec.as_sentence(tokens[start:end]), max_tokens))
     ]
-    sentences = (tokens[start:end] for start, end in pairwise([0, *cuts, len(tokens)]))
-    return [part for sentence in sentences for part in _shorten(sentence, max_tokens)]
+
+
+def _cuts(line: str, tokens: list[Token], language: str) -> list[int]:
+    ends = set(_sentence_ends(line, language))
+
+    def parts(left: Token, right: Token) -> bool:
+        if is_block(left.surface) or is_block(right.surface):
+            return True
+        if ends.isdisjoint(range(left.end, right.start + 1)):
+            return ends_sentence(line[left.end : right.start])
+        return _can_part(left, right)
+
+    return [at for at, pair in enumerate(pairwise(tokens), start=1) if parts(*pair)]
 
 
 def _sentence_ends(line: str, language: str) -> Iterator[int]:

@@ -11,19 +11,19 @@ from functools import lru_cache
 
 import regex
 
+from jethro.text.patterns import UNSPACED
 from jethro.text.splitting import mask_of
-from jethro.text.tokens import Mask
 
 JOINER = "￭"
 # How the joiner is spelt when the text itself holds it. No token starts like this.
 _ESCAPED = "\\uffed"
 
-_HAN = regex.compile(r"\p{Script=Han}")
+_UNSPACED = regex.compile(UNSPACED, regex.V1)
 _WIDE_SIGN = regex.compile(r"[\u3001-\u303f\uff01-\uff65“”—…·]")
 
 
 class Kind(StrEnum):
-    """What spacing depends on. The wide kinds occur only in Chinese text."""
+    """What spacing depends on. The wide kinds occur only in unspaced languages."""
 
     WORD = "word"
     SIGN = "sign"
@@ -38,17 +38,15 @@ WIDE = frozenset({Kind.WIDE_WORD, Kind.WIDE_SIGN})
 
 
 @lru_cache(maxsize=1 << 16)
-def kind_of(text: str, chinese: bool) -> Kind:
-    if mask := mask_of(text):
-        if mask is not Mask.TAG:
-            return Kind.WORD
-        return Kind.CLOSER if text.startswith("</") else Kind.OPENER
-    if chinese and _HAN.match(text):
+def kind_of(text: str, unspaced: bool) -> Kind:
+    if mask_of(text):
+        return Kind.WORD
+    if unspaced and _UNSPACED.match(text):
         return Kind.WIDE_WORD
     category = unicodedata.category(text[0])
     if category[0] in "LNM" or text[0] == "_":
         return Kind.WORD
-    if chinese and _WIDE_SIGN.match(text):
+    if unspaced and _WIDE_SIGN.match(text):
         return Kind.WIDE_SIGN
     return {"Ps": Kind.OPENER, "Pe": Kind.CLOSER}.get(category, Kind.SIGN)
 
@@ -67,9 +65,14 @@ def parse(word: str) -> tuple[str, bool, bool]:
     return text, word.startswith(JOINER), word.endswith(JOINER)
 
 
-def mark_chunk(surfaces: Sequence[str], *, chinese: bool, is_target: bool) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def text_of(word: str) -> str:
+    return parse(word)[0]
+
+
+def mark_chunk(surfaces: Sequence[str], *, unspaced: bool, is_target: bool) -> list[str]:
     """The words of tokens that have no space between them."""
-    kinds = [kind_of(surface, chinese) for surface in surfaces]
+    kinds = [kind_of(surface, unspaced) for surface in surfaces]
     left, right = [False] * len(kinds), [False] * len(kinds)
     # Signs before the first word, such as an opening quotation mark, lean on what follows them.
     leading = not SIGNS.issuperset(kinds)
@@ -80,8 +83,10 @@ def mark_chunk(surfaces: Sequence[str], *, chinese: bool, is_target: bool) -> li
             # Writers of Chinese space other scripts as they please, so in a source it is noise.
             right[i] = before is Kind.OPENER or (is_target and before in SIGNS)
             left[i + 1] = after is Kind.CLOSER or (is_target and after in SIGNS)
-        elif after in SIGNS and mask_of(surfaces[i]):
+        elif mask_of(surfaces[i]):  # A mask stands for any text of its kind, however it is spaced.
             left[i + 1] = True
+        elif mask_of(surfaces[i + 1]):
+            right[i] = True
         else:
             right[i] = before in SIGNS and (leading or before is Kind.OPENER or after is Kind.WORD)
             left[i + 1] = after is Kind.CLOSER or not right[i]

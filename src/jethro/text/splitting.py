@@ -1,52 +1,28 @@
-"""Cutting raw text into the surfaces of its tokens. Every pattern runs in linear time."""
+"""Cutting raw text into the surfaces of its tokens."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import groupby
 
 import regex
 
-from jethro.text.tokens import Mask
+from jethro.text import patterns
+from jethro.text.languages import base_language, is_chinese
+from jethro.text.tokens import Mask, Span
 
-_HAN = r"\p{Script=Han}"
-# Zero-width joiners and soft hyphens belong to the spelling of a word.
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_\u200c\u200d\xad]--{_HAN}]"
-_MODIFIERS = r"[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
-_SYMBOL = rf"\S{_MODIFIERS}(?:\u200d\p{{Extended_Pictographic}}{_MODIFIERS})*+"
+# They have no spaces between words, but do have them between clauses.
+SPACED_BY_CLAUSE = frozenset({"th", "lo", "km", "my"})
 
-_IN_TAG = r"[^<>\p{Cc}\u2028\u2029]"
-_ATTRIBUTE = rf"""[ ]++[\w:.-]++=(?:"[{_IN_TAG}--"]*+"|'[{_IN_TAG}--']*+'|[\w.%-]++)"""
-_TAG = rf"</?[A-Za-z][A-Za-z0-9_:.-]*+(?:{_ATTRIBUTE})*+[ ]?/?>"
-_PRINTF = r"(?<!\d)%(?:\d++\$|\(\w++\))?[-+#]?\d*+(?:\.\d++)?l{0,2}[sdiufgexXr@](?:%%)?"
-_BRACES = r"\{\{[ ]?[\w.-]++[ ]?\}\}|\$?\{[\w.]*+(?:![rsa])?(?::[\w.,<>^+#%-]*+)?\}"
-_IN_URL = rf"[{_LETTER}/#=&%~+@$\-]"
-# Punctuation is part of an address only when more of the address follows.
-_URL = rf"(?:(?:https?|ftp)://|www\.){_IN_URL}(?:[.,:;?!]*+{_IN_URL}|\({_IN_URL}*+\))*+"
-_EMAIL = r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++"
-# After a word or a quantity, as in `UTF-8`, `3-5` and `3月-5月`, a dash is no minus.
-_MINUS = rf"[-−](?<![{_LETTER}\p{{Pe}}\p{{Sc}}%>\-].|\d{_HAN}{{1,2}}.)"
-_DIGITS = rf"\d++(?:[.,]\d++)++|\d++(?!{_LETTER})"
-_NUMBER = rf"(?:{_MINUS})?\p{{Sc}}?(?:{_DIGITS})(?:%%?|[％‰]|\p{{Sc}}(?![\d{{]))?"
-
-_MASKS = {
-    Mask.URL: _URL,
-    Mask.EMAIL: _EMAIL,
-    Mask.TAG: _TAG,
-    Mask.PLACEHOLDER: f"{_PRINTF}|{_BRACES}",
-    Mask.NUMBER: _NUMBER,
-}
-_OTHERS = (
-    rf"(?:{_HAN}(?!\p{{M}}))++",
-    rf"{_LETTER}++",
-    r"\p{Regional_Indicator}{2}",
-    # Runs that are read as one sign.
-    *(rf"{regex.escape(sign)}{{2,}}+(?!\p{{M}})" for sign in "`*.-=|@%—…"),
-    _SYMBOL,
-)
-_MASK = regex.compile("|".join(f"(?P<{m.value}>{p})" for m, p in _MASKS.items()), regex.V1)
-_TOKEN = regex.compile("|".join([*_MASKS.values(), *_OTHERS]), regex.V1)
 _TOKENIZED_WORD = re.compile(r"[^ \t\r\n]+")
-_CHUNK = regex.compile(rf"(?:{_TAG}|{_BRACES}|[^\s\x1c-\x1f])++", regex.V1)
-_HAN_RUN = regex.compile(rf"{_HAN}{{2,}}")
+_MAY_SPAN = re.compile(patterns.MAY_SPAN)
+_MASK = "|".join(f"(?P<{mask.value}>{pattern})" for mask, pattern in patterns.MASKS.items())
+_CHUNK = f"(?:{patterns.TOKEN})++"
+_HAN_RUN = f"{patterns.HAN}{{2}}"
+
+
+def is_unspaced(language: str) -> bool:
+    return is_chinese(language) or base_language(language) in {"ja", *SPACED_BY_CLAUSE}
 
 
 def tokenized_words(line: str) -> list[str]:
@@ -55,21 +31,46 @@ def tokenized_words(line: str) -> list[str]:
 
 
 def chunks(line: str) -> list[str]:
-    """The stretches between white space, which only a tag or a placeholder can hold."""
-    return _CHUNK.findall(line) if "<" in line or "{{" in line else line.split()
+    """The stretches between white space, which only a mask can hold."""
+    return compiled(_CHUNK).findall(line) if _MAY_SPAN.search(line) else line.split()
 
 
-def surfaces(chunk: str, *, chinese: bool) -> list[str]:
+def surfaces(chunk: str, language: str) -> list[str]:
     """The tokens of a chunk. Joined, they are the chunk again."""
-    found: list[str] = _TOKEN.findall(chunk)
-    if not chinese or chunk.isascii():
+    found: list[str] = compiled(patterns.TOKEN).findall(chunk)
+    if chunk.isascii() or not is_unspaced(language):
         return found
-    import rjieba  # Loading its dictionary takes longer than all the other imports.
+    return list(_chinese_words(found) if is_chinese(language) else _icu_words(found, language))
 
-    return [word for run in found for word in (rjieba.cut(run) if _HAN_RUN.match(run) else [run])]
+
+def tags(line: str) -> list[Span]:
+    """Those outside code spans and other masks."""
+    found = compiled(patterns.TOKEN).finditer(line)
+    return [each.span() for each in found if each[0][0] == "<" and mask_of(each[0]) is Mask.TAG]
 
 
 @lru_cache(maxsize=1 << 16)
 def mask_of(surface: str) -> Mask | None:
-    match = _MASK.fullmatch(surface)
+    match = None if surface.isalpha() else compiled(_MASK).fullmatch(surface)
     return Mask(match.lastgroup) if match else None
+
+
+@cache
+def compiled(pattern: str) -> regex.Pattern[str]:
+    """Compiling takes a while, and tokenised text needs none of these."""
+    return regex.compile(pattern, regex.V1)
+
+
+def _chinese_words(runs: list[str]) -> Iterator[str]:
+    import rjieba  # Loading its dictionary takes longer than all the other imports.
+
+    for run in runs:
+        yield from rjieba.cut(run) if compiled(_HAN_RUN).match(run) else [run]
+
+
+def _icu_words(runs: list[str], language: str) -> Iterator[str]:
+    from icu4py.breakers import WordBreaker
+
+    for is_native, group in groupby(runs, lambda run: bool(compiled(patterns.UNSPACED).match(run))):
+        run = [*group]
+        yield from WordBreaker("".join(run), base_language(language)) if is_native else run

@@ -1,7 +1,11 @@
 """A token, and what it remembers of the text that it came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple, Self
+
+Span = tuple[int, int]
 
 
 class Mask(Enum):
@@ -11,7 +15,17 @@ class Mask(Enum):
     EMAIL = "email"
     TAG = "tag"
     PLACEHOLDER = "placeholder"
+    CODE = "code"
+    ROLE = "role"
+    EMOJI = "emoji"
     NUMBER = "number"
+    # A rare token that is no word of the source's language.
+    NAME = "name"
+
+    @property
+    def word(self) -> str:
+        """What the models see in its place. No token is spelt like this."""
+        return f"⟦{self.value}⟧"
 
 
 class Case(Enum):
@@ -34,7 +48,7 @@ class Case(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    # What vocabularies number: truecased, and with its spacing marks.
+    # What vocabularies number, unless it is masked: in NFC, truecased, with spacing marks.
     word: str
     # Exactly `line[start:end]`.
     surface: str
@@ -42,8 +56,26 @@ class Token:
     end: int
     # None if the text came tokenised, and so was not analysed.
     case: Case | None
-    mask: Mask | None
+    mask: Mask | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 # A piece of a translation: a target word, or a source token that is copied through.
 Piece = str | Token
+
+
+class Rendered(NamedTuple):
+    text: str
+    # Where each piece lies in the text.
+    spans: list[Span]
+
+    @classmethod
+    def of(cls, pieces: Sequence[str], gaps_after: Sequence[str]) -> Self:
+        spans, end = [], 0
+        for piece, gap in zip(pieces, gaps_after, strict=True):
+            spans.append((end, end + len(piece)))
+            end += len(piece) + len(gap)
+        return cls("".join(map(str.__add__, pieces, gaps_after)), spans)

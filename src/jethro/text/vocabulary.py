@@ -29,6 +29,9 @@ class Vocabulary:
         """The number of ids, special symbols included."""
         return FIRST_WORD + len(self.words)
 
+    def __contains__(self, word: str) -> bool:
+        return word in self._ids
+
     def extend(self, words: Iterable[str]) -> None:
         new = [word for word in dict.fromkeys(words) if word not in self._ids]
         self._ids.update(zip(new, range(len(self), len(self) + len(new)), strict=True))

@@ -1,6 +1,6 @@
 """The corpus stage, and the two uses of its dev set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +9,10 @@ import numpy as np
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair
 from jethro.corpus.preparing import PreparedCorpus, prepare
+from jethro.memory.store import Memory
+from jethro.text.tags import lift
 from jethro.text.vocabulary import Vocabulary
+from jethro.training.corpus_files import MEMORY
 from jethro.training.job import Job
 from jethro.training.workspace import Workspace
 
@@ -37,6 +40,8 @@ class Data:
                 tokenized=job.tokenized,
                 settings=job.config.corpus,
             ).save(folder)
+            if not job.tokenized:
+                Memory.of(job.pairs).save(folder / MEMORY)
 
         corpus = PreparedCorpus.load(workspace.stage(job.corpus_stage, build))
         pairs = corpus.dev_pairs
@@ -52,8 +57,7 @@ class Data:
 
     def copy_ids(self, vocabulary: Vocabulary) -> Sentences:
         """The target id of each source word of the tuning pairs, if it is copied through."""
-        corpus = self.corpus
-        sources = (corpus.source_codec.encode(pair.source) for pair in self.tuning_pairs)
-        return Sentences.of(
-            vocabulary.encode(map(corpus.target_codec.adopt, tokens)) for tokens in sources
-        )
+        corpus = replace(self.corpus, target_vocabulary=vocabulary)
+        sources = (pair.source for pair in self.tuning_pairs)
+        texts = (lift(source).text if corpus.masker else source for source in sources)
+        return Sentences.of(corpus.copy_ids(corpus.tokens(text)) for text in texts)

@@ -73,6 +73,7 @@ class NetworkStages:
                 data.tuning,
                 data.copy_ids(data.corpus.target_vocabulary),
                 with_room_for(data.corpus.train, settings),
+                data.corpus.mask_ids,
             )
             write_json(folder / _BEAM, tuned)
 
@@ -139,9 +140,12 @@ class NetworkStages:
         corpus, listed = self.data.corpus, self.job.stop_words
         spellings = [corpus.target_codec.plain(word) for word in corpus.target_vocabulary.words]
         if listed is not None:
-            return flag_words(spellings, {word.lower() for word in listed})
-        found = find_stop_words(corpus.train.target, spellings, base_language(self.job.target))
-        return flag_words(spellings, found)
+            words = {word.lower() for word in listed}
+        else:
+            words = find_stop_words(corpus.train.target, spellings, base_language(self.job.target))
+        flags = flag_words(spellings, words)
+        flags[corpus.mask_ids] = True  # The search places them.
+        return flags
 
     def _recall(self, network: AdvisedNetwork) -> dict[str, Any]:
         """The gate learns the right trust only if advice in training is as good as on new text."""

@@ -83,6 +83,8 @@ class SmtStages:
             aligner.save(folder / ALIGNER)
             if given is not None:
                 links = links_of_kept(given, self.job.pairs, corpus.train_pairs)
+            if corpus.masker:
+                links = links.pinned(corpus.partners)
             links.save(folder)
 
         inputs = self.data.stage, settings, None if given is None else given.digest()
@@ -108,7 +110,7 @@ class SmtStages:
 
         def build(folder: Path) -> None:
             log.info("Estimating the language model")
-            mono = list(filter(None, map(corpus.target_codec.words, self.job.mono)))
+            mono = list(filter(None, map(corpus.target_words, self.job.mono)))
             vocabulary = Vocabulary(corpus.target_vocabulary.words)
             vocabulary.extend(word for words in mono for word in words)
             vocabulary.save(folder / TARGET_VOCABULARY)

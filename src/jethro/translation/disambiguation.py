@@ -12,8 +12,7 @@ from jethro.errors import InputError
 from jethro.smt.rules.sides import Sides
 from jethro.smt.rules.table import DIRECT, RuleTable
 from jethro.smt.stateless import Candidates, Spellings
-from jethro.text.tokens import Token
-from jethro.translation.results import Span
+from jethro.text.tokens import Span, Token
 
 if TYPE_CHECKING:
     from jethro.context.confidence import Confidence

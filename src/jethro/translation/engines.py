@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from jethro.arrays import Ids
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.smt.decoder import Decoder
@@ -25,6 +26,10 @@ class Request:
     nbest: int | None = None
     # For evaluation: a network's UNK is written out, not replaced.
     keep_unknown: bool = False
+    # Whether a source that the memory holds gets its stored translation.
+    exact_matches: bool = False
+    # Whether a result names the most similar pair in the memory.
+    fuzzy_matches: bool = False
 
 
 class Engine(Protocol):
@@ -49,11 +54,15 @@ class StatisticalEngine:
 
 
 def load_engine(
-    store: StageStore, system: SystemRecord, features: Mapping[str, Feature], device: str
+    store: StageStore,
+    system: SystemRecord,
+    features: Mapping[str, Feature],
+    masks: Ids,
+    device: str,
 ) -> Engine:
     if system.kind in STATISTICAL:
         weights = load_named_weights(store.open(system.stages["tuning"]))
         return StatisticalEngine(load_decoder(store, system, features, device), weights)
     from jethro.translation.neural_engine import NeuralEngine  # imports torch
 
-    return NeuralEngine(store, system, device)
+    return NeuralEngine(store, system, masks, device)

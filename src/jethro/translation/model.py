@@ -1,6 +1,7 @@
 """A trained model folder, opened for use."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 from os import PathLike
 from pathlib import Path
@@ -8,15 +9,17 @@ from typing import TYPE_CHECKING
 
 from jethro.corpus.lines import read_lines
 from jethro.errors import InputError, ModelError, SettingsError
+from jethro.files import replacing_bytes
 from jethro.hardware import check_device, thread_count
 from jethro.smt.stateless import Feature
+from jethro.text.tokens import Span
 from jethro.training.manifest import Manifest
 from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
 from jethro.training.systems import CONTEXT_NETWORKS, STATISTICAL, canonical_name
 from jethro.translation.disambiguation import Disambiguation
 from jethro.translation.engines import Request
-from jethro.translation.results import Span, Translation
+from jethro.translation.results import Translation
 from jethro.translation.translator import Translator
 
 if TYPE_CHECKING:
@@ -75,14 +78,51 @@ class Model:
         *,
         system: str | None = None,
         nbest: int | None = None,
+        exact_matches: bool = True,
+        fuzzy_matches: bool = False,
         threads: int | None = None,
     ) -> list[Translation]:
-        """One translation for each line, in order. `nbest` fills their `alternatives`."""
+        """One translation for each line, in order. `nbest` fills their `alternatives`.
+
+        With `exact_matches`, a source that training had gets its stored translation.
+        `fuzzy_matches` fills each result's `match`.
+        """
         if isinstance(lines, str):
             raise TypeError("translate takes a list of lines: write translate([text])")
         if nbest is not None and not 1 <= nbest <= MAX_NBEST:
             raise SettingsError(f"nbest must be from 1 to {MAX_NBEST}, not {nbest}.")
-        return self._translate(list(lines), system, Request(thread_count(threads), nbest))
+        request = Request(
+            thread_count(threads), nbest, exact_matches=exact_matches, fuzzy_matches=fuzzy_matches
+        )
+        return self._translate(list(lines), system, request)
+
+    def translate_document(
+        self,
+        path: AnyPath,
+        out: AnyPath | None = None,
+        *,
+        system: str | None = None,
+        encoding: str = "utf-8",
+        exact_matches: bool = True,
+        threads: int | None = None,
+    ) -> bytes:
+        """Fill in a PO, XLIFF, HTML or SRT file. `out` is written atomically: it may be `path`."""
+        from jethro.translation.documents import translate_document  # Slow to import.
+
+        def translate(texts: list[str]) -> list[str]:
+            found = self.translate(
+                texts, system=system, exact_matches=exact_matches, threads=threads
+            )
+            return [each.text for each in found]
+
+        source, target = self.manifest.source, self.manifest.target
+        filled = translate_document(
+            Path(path), translate, source=source, target=target, encoding=encoding
+        )
+        if out is not None:
+            with replacing_bytes(Path(out)) as file:
+                file.write(filled)
+        return filled
 
     def evaluate(
         self,
@@ -90,6 +130,8 @@ class Model:
         *,
         systems: str | Sequence[str] = (),
         references: Sequence[AnyPath] = (),
+        encoding: str = "utf-8",
+        exact_matches: bool = True,
         keep_unknown: bool = False,
         threads: int | None = None,
     ) -> "Evaluation":
@@ -105,17 +147,20 @@ class Model:
         manifest = self.manifest
         asked = [systems] if isinstance(systems, str) else systems or self._usable
         names = list(dict.fromkeys(map(self._known, asked)))
-        pairs = read_corpus(Path(corpus), manifest.source, manifest.target)
+        pairs = read_corpus(Path(corpus), manifest.source, manifest.target, encoding)
         translations = [[pair.target for pair in pairs]]
-        translations += [_read_reference(Path(path), len(pairs)) for path in references]
+        translations += [_read_reference(Path(path), len(pairs), encoding) for path in references]
         sources = [pair.source for pair in pairs]
-        request = Request(thread_count(threads), keep_unknown=keep_unknown)
-        outputs = {
-            name: [result.text for result in self._translate(sources, name, request)]
-            for name in names
-        }
-        return score_systems(
+        request = Request(
+            thread_count(threads), keep_unknown=keep_unknown, exact_matches=exact_matches
+        )
+        results = {name: self._translate(sources, name, request) for name in names}
+        outputs = {name: [each.text for each in found] for name, found in results.items()}
+        evaluation = score_systems(
             outputs, translations, language=manifest.target, tokenized=manifest.tokenized
+        )
+        return replace(
+            evaluation, exact_matches=sum(each.exact_match for each in results[names[0]])
         )
 
     def disambiguate(
@@ -177,8 +222,8 @@ class Model:
         return canonical_name(system)
 
 
-def _read_reference(path: Path, expected: int) -> list[str]:
-    lines = read_lines(path)
+def _read_reference(path: Path, expected: int, encoding: str) -> list[str]:
+    lines = read_lines(path, encoding=encoding)
     if len(lines) < expected or any(map(str.strip, lines[expected:])):
         raise InputError(
             f"{path} has {len(lines):,} lines, and the corpus has {expected:,}. "

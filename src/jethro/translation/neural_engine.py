@@ -2,6 +2,7 @@
 
 import torch
 
+from jethro.arrays import Ids
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.neural.beam_search import beam_search
@@ -15,7 +16,8 @@ from jethro.translation.engines import Request
 class NeuralEngine:
     feature_names: tuple[str, ...] = ()
 
-    def __init__(self, store: StageStore, system: SystemRecord, device: str) -> None:
+    def __init__(self, store: StageStore, system: SystemRecord, masks: Ids, device: str) -> None:
+        self._masks = masks
         self._settings = BeamSettings(**system.search)
         self._network = load_network(store, system.kind, system.stages).to(device)
 
@@ -25,5 +27,10 @@ class NeuralEngine:
         torch.set_num_threads(request.threads)
         # The beam is as wide whatever `nbest` is, so that asking for more changes no translation.
         return beam_search(
-            self._network, sources, copy_ids, self._settings, keep_unknown=request.keep_unknown
+            self._network,
+            sources,
+            copy_ids,
+            self._settings,
+            masks=self._masks,
+            keep_unknown=request.keep_unknown,
         )

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-Span = tuple[int, int]
+from jethro.memory.store import Match
+from jethro.text.tokens import Span
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,8 @@ class Word:
     span: Span
     # Whether it was copied from the source rather than translated.
     copied: bool
+    # Whether it had to be put in after the search.
+    repaired: bool
 
 
 @dataclass(frozen=True)
@@ -30,3 +33,7 @@ class Translation:
     alternatives: list["Translation"] = field(default_factory=list)
     # A statistical system's feature values. Their weighted sum is the score.
     features: dict[str, float] | None = None
+    # Whether the whole line is the memory's stored translation.
+    exact_match: bool = False
+    # The memory's most similar pair, if that was asked for.
+    match: Match | None = None

@@ -1,173 +1,202 @@
-"""Lines of raw text through one system."""
+"""Lines of raw text through one system: the memory, tags and sentences, taken apart and joined."""
 
 import heapq
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, product
-from typing import TYPE_CHECKING, cast
+from functools import cached_property
+from itertools import accumulate, islice, pairwise, product
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from jethro.arrays import Ids
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
-from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
+from jethro.memory.store import Match, Memory
 from jethro.smt.decoder import Additions
 from jethro.smt.stateless import Feature
-from jethro.text.codec import Codec
-from jethro.text.repair import Repairer
-from jethro.text.segmenting import segments
-from jethro.text.tokens import Piece, Token
-from jethro.text.vocabulary import UNK, Vocabulary
+from jethro.text.gaps import is_notable
+from jethro.text.resegmenting import in_known_words
+from jethro.text.segmenting import Segment, segments
+from jethro.text.splitting import is_unspaced
+from jethro.text.tags import Cell, Lifted, is_block, lift, project, shifted
+from jethro.text.tokens import Span, Token
+from jethro.training.corpus_files import load_memory, load_numbering
 from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore
 from jethro.translation.disambiguation import Disambiguation, find_phrase, rank_candidates
 from jethro.translation.engines import Request, StatisticalEngine, load_engine
-from jethro.translation.results import Link, Span, Translation, Word
+from jethro.translation.results import Link, Translation, Word
+from jethro.translation.sentences import SentenceTranslator, Written
 
 if TYPE_CHECKING:
     from jethro.context.confidence import Confidence
 
-# Appears only where an evaluation asks to keep UNK.
-UNKNOWN_MARK = "<unk>"
-_SPARE_TRANSLATIONS = 50
 
-Segment = list[Token]
+class _Line(NamedTuple):
+    lifted: Lifted
+    segments: list[Segment]
+    # The memory's translation of each segment, if it has one.
+    stored: list[Match | None]
+
+    @property
+    def new_segments(self) -> list[Segment]:
+        return [each for each, match in zip(self.segments, self.stored, strict=True) if not match]
 
 
 class Translator:
     def __init__(
         self, store: StageStore, system: SystemRecord, features: Mapping[str, Feature], device: str
     ) -> None:
-        corpus = store.open(system.stages["corpus"], SOURCE_CODEC, TARGET_CODEC, SOURCE_VOCABULARY)
-        self._source_codec = Codec.load(corpus / SOURCE_CODEC)
-        self._target_codec = Codec.load(corpus / TARGET_CODEC)
-        self._source_vocabulary = Vocabulary.load(corpus / SOURCE_VOCABULARY)
-        stage = system.stages.get("language_model", system.stages["corpus"])
-        widest = store.open(stage, TARGET_VOCABULARY)
-        self._target_vocabulary = Vocabulary.load(widest / TARGET_VOCABULARY)
-        self._repairer = Repairer(self._source_codec, self._target_codec, self._source_vocabulary)
-        self._max_words = system.max_words
-        self._engine = load_engine(store, system, features, device)
+        self._store, self._system = store, system
+        self._numbering = load_numbering(store, system)
+        self._engine = load_engine(store, system, features, self._numbering.mask_ids, device)
+        self._sentences = SentenceTranslator(self._numbering, self._engine)
 
     def translate(self, lines: Sequence[str], request: Request) -> list[Translation]:
-        segmented = [segments(line, self._source_codec, self._max_words) for line in lines]
-        found = iter(self._translations([each for line in segmented for each in line], request))
-        return [
-            self._assemble(line, parts, list(islice(found, len(parts))), request.nbest)
-            for line, parts in zip(lines, segmented, strict=True)
-        ]
+        memory = self._memory if request.exact_matches else None
+        # A line has one reading or, if the memory holds it and more are wanted, two.
+        readings = [self._readings(line, memory, request.nbest) for line in lines]
+        sources = [each for line in readings for read in line for each in read.new_segments]
+        found = iter(self._sentences.search(sources, request))
+        results = []
+        for line, reads in zip(lines, readings, strict=True):
+            options = [(read, [*islice(found, len(read.new_segments))]) for read in reads]
+            result = self._assemble(options, request.nbest)
+            if request.fuzzy_matches and self._memory:
+                result = replace(result, match=self._memory.closest(line))
+            results.append(result)
+        return results
 
     def disambiguate(self, line: str, span: Span, network: str, limit: int) -> Disambiguation:
         """`network` is one of this statistical system's features."""
-        decoder = cast(StatisticalEngine, self._engine).decoder
+        decoder, numbering = cast(StatisticalEngine, self._engine).decoder, self._numbering
         features = {each.name: each for each in cast(Additions, decoder.additions).stateless}
-        tokens, phrase = find_phrase(segments(line, self._source_codec, self._max_words), span)
-        source = Sentences.of([self._source_vocabulary.encode(token.word for token in tokens)])
+        tokens, phrase = find_phrase([each.tokens for each in self._segments(line)], span)
+        source = Sentences.of([numbering.source_ids(tokens)])
 
-        def spell(words: Ids) -> str:
-            return self._target_codec.fragment([*map(self._target_vocabulary.word, words.tolist())])
+        def spell(ids: Ids) -> str:
+            words = map(numbering.target_vocabulary.word, ids.tolist())
+            return numbering.target_codec.fragment([*words])
 
         confidence = cast("Confidence", features[network])
         return Disambiguation(
             [token.surface for token in tokens],
-            [(token.start, token.end) for token in tokens],
+            [token.span for token in tokens],
             rank_candidates(confidence, decoder.table, source[0], phrase, limit, spell),
         )
 
-    def _translations(self, sources: list[Segment], request: Request) -> list[list[Hypothesis]]:
-        """A search can leave no word of a short sentence. The next best that has one is given."""
-        lists = self._search(sources, request)
-        silent = [row for row, found in enumerate(lists) if self._is_silent(found[0], sources[row])]
-        wider = replace(request, nbest=max(request.nbest or 1, _SPARE_TRANSLATIONS))
-        for row, found in zip(
-            silent, self._search([sources[row] for row in silent], wider), strict=True
-        ):
-            lists[row] = found
-        return [
-            [each for each in found if not self._is_silent(each, source)] or found
-            for source, found in zip(sources, lists, strict=True)
-        ]
+    @cached_property
+    def _memory(self) -> Memory | None:
+        is_raw = not self._numbering.source_codec.tokenized
+        return load_memory(self._store, self._system) if is_raw else None
 
-    def _is_silent(self, hypothesis: Hypothesis, source: Segment) -> bool:
-        if not any(_has_letters(token.surface) for token in source):
-            return not hypothesis.words
-        pieces = self._pieces(hypothesis, source)
-        return not any(_has_letters(p if isinstance(p, str) else p.surface) for p in pieces)
+    def _segments(self, text: str) -> list[Segment]:
+        codec, tokens = self._numbering.source_codec, self._numbering.tokens(text)
+        if not codec.tokenized and is_unspaced(codec.language):
+            tokens = [*in_known_words(tokens, self._numbering.source_vocabulary)]
+        return segments(text, tokens, codec, self._system.max_words)
 
-    def _search(self, sources: list[Segment], request: Request) -> list[list[Hypothesis]]:
-        words = (self._source_vocabulary.encode(token.word for token in each) for each in sources)
-        copies = (
-            self._target_vocabulary.encode(map(self._target_codec.adopt, each)) for each in sources
-        )
-        return self._engine.search(Sentences.of(words), Sentences.of(copies), request)
+    def _readings(self, line: str, memory: Memory | None, nbest: int | None) -> list[_Line]:
+        if not memory or not (match := memory.exact(line)):
+            return [self._read(line, memory)]
+        whole = Segment(self._numbering.source_codec.encode(line), continues=False)
+        stored = _Line(Lifted.unchanged(line), [whole], [match])
+        return [stored, self._read(line, None)] if nbest else [stored]
+
+    def _read(self, line: str, memory: Memory | None) -> _Line:
+        is_raw = not self._numbering.source_codec.tokenized
+        lifted = lift(line) if is_raw else Lifted.unchanged(line)
+        parts = self._segments(lifted.text)
+
+        def stored(part: Segment) -> Match | None:
+            """A stored translation has no links by which to place a tag."""
+            if not memory or part.continues or lifted.places_within(part.span):
+                return None
+            return memory.exact(lifted.text[slice(*part.span)])
+
+        return _Line(lifted, parts, [*map(stored, parts)])
 
     def _assemble(
-        self, line: str, parts: list[Segment], found: list[list[Hypothesis]], nbest: int | None
+        self, options: list[tuple[_Line, list[list[Hypothesis]]]], nbest: int | None
     ) -> Translation:
         if nbest is None:
-            return self._render(line, parts, [hypotheses[0] for hypotheses in found])
+            [(line, found)] = options
+            return self._render(line, [hypotheses[0] for hypotheses in found])
         # Different hypotheses can be spelt alike, so some spare ones are tried.
         distinct: dict[str, Translation] = {}
-        for choice in _best_combinations(found, 2 * nbest):
-            translation = self._render(line, parts, choice)
-            distinct.setdefault(translation.text, translation)
+        for line, found in options:
+            for choice in _best_combinations(found, 2 * nbest):
+                translation = self._render(line, choice)
+                distinct.setdefault(translation.text, translation)
         alternatives = list(distinct.values())[:nbest]
         return replace(alternatives[0], alternatives=alternatives)
 
-    def _render(self, line: str, parts: list[Segment], chosen: Sequence[Hypothesis]) -> Translation:
-        pieces: list[Piece] = []
-        links: list[tuple[Token, int]] = []
-        for tokens, hypothesis in zip(parts, chosen, strict=True):
-            written, linked = self._write(hypothesis, tokens)
-            links += [(tokens[source], len(pieces) + target) for source, target in linked]
-            pieces += written
+    def _render(self, line: _Line, chosen: Sequence[Hypothesis]) -> Translation:
+        hypotheses, lifted = iter(chosen), line.lifted
+        sentences = [
+            self._recall(match, part)
+            if match
+            else self._sentences.write(next(hypotheses), part, lifted.text)
+            for part, match in zip(line.segments, line.stored, strict=True)
+        ]
+        joined = self._join(line, sentences)
+        tags = project(lifted, joined.cells, len(joined.text.rstrip())) if lifted.wraps else []
+        places = [place for place, _ in tags]
+        lengths = [*accumulate((len(tag) for _, tag in tags), initial=0)]
+        parts = (joined.text[slice(*span)] for span in pairwise([0, *places, len(joined.text)]))
+        text = "".join(part + tag for part, (_, tag) in zip(parts, [*tags, (0, "")], strict=True))
 
-        body, spans = self._target_codec.decode(pieces, [each for part in parts for each in part])
-        before, after = ("", "") if self._target_codec.tokenized else _margins(line)
-        text = before + body + after
-        spans = [(start + len(before), end + len(before)) for start, end in spans]
+        words, links = [], []
+        for at, cell in enumerate(joined.cells):
+            span = shifted(cell.span, places, lengths)
+            words.append(Word(text[slice(*span)], span, cell.is_copy, at in joined.repaired))
+            links += [Link(lifted.raw(source), span) for source in cell.sources]
         features = {
-            name: sum((hypothesis.features[index] for hypothesis in chosen), 0.0)
+            name: sum((each.features[index] for each in chosen if each.features), 0.0)
             for index, name in enumerate(self._engine.feature_names)
         }
         return Translation(
             text=text,
             score=sum((hypothesis.score for hypothesis in chosen), 0.0),
-            alignment=[Link((token.start, token.end), spans[target]) for token, target in links],
-            words=[
-                Word(text[slice(*span)], span, copied=isinstance(piece, Token))
-                for piece, span in zip(pieces, spans, strict=True)
-            ],
+            alignment=links,
+            words=words,
             features=features or None,
+            exact_match=bool(line.stored) and all(line.stored),
         )
 
-    def _write(
-        self, hypothesis: Hypothesis, source: Segment
-    ) -> tuple[list[Piece], list[tuple[int, int]]]:
-        """The pieces of a translation, and their links to the source."""
-        pieces = self._pieces(hypothesis, source)
-        unknown = {at for at, word in enumerate(hypothesis.words) if word == UNK}
-        # Repair would replace the marks that the evaluation asked to keep.
-        if unknown - hypothesis.copies.keys():
-            return pieces, list(hypothesis.links)
-        return self._repairer.repair(pieces, hypothesis.links, source)
+    def _recall(self, match: Match, source: Segment) -> Written:
+        tokens = self._numbering.target_codec.encode(match.target)
+        return Written(
+            match.target, [Cell(t.span, [source.span], source.span, False) for t in tokens]
+        )
 
-    def _pieces(self, hypothesis: Hypothesis, source: Segment) -> list[Piece]:
-        def piece(at: int, word: int) -> Piece:
-            if at in hypothesis.copies:
-                return source[hypothesis.copies[at]]
-            return UNKNOWN_MARK if word == UNK else self._target_vocabulary.word(word)
+    def _join(self, line: _Line, sentences: list[Written]) -> Written:
+        source, is_raw = line.lifted.text, not self._numbering.source_codec.tokenized
+        if not sentences:
+            return Written(source * is_raw, [])
+        parts = [source[: line.segments[0].span[0]] * is_raw]
+        cells, repaired = list[Cell](), set[int]()
+        end = len(parts[0])
+        for at, sentence in enumerate(sentences):
+            repaired.update(len(cells) + word for word in sentence.repaired)
+            cells += [c._replace(span=(c.span[0] + end, c.span[1] + end)) for c in sentence.cells]
+            last = line.segments[at].tokens[-1]
+            if at + 1 == len(sentences):
+                gap = source[last.end :] * is_raw
+            else:
+                usual = self._numbering.target_codec.gap(sentence.text, sentences[at + 1].text)
+                following = line.segments[at + 1].tokens[0]
+                gap = _gap(source, last, following, usual) if is_raw else usual
+            parts += [sentence.text, gap]
+            end += len(sentence.text) + len(gap)
+        return Written("".join(parts), cells, frozenset(repaired))
 
-        return [piece(*each) for each in enumerate(hypothesis.words)]
 
-
-def _has_letters(text: str) -> bool:
-    return any(map(str.isalnum, text))
-
-
-def _margins(line: str) -> tuple[str, str]:
-    """The white space before and after a line's text."""
-    rest = line.lstrip()
-    return line[: len(line) - len(rest)], rest[len(rest.rstrip()) :]
+def _gap(source: str, left: Token, right: Token, usual: str) -> str:
+    """What lies between two sentences, unless it is only how their language spaces them."""
+    gap = source[left.end : right.start]
+    is_cut_word = not gap and (left.surface + right.surface).isascii()
+    is_markup = is_block(left.surface) or is_block(right.surface)
+    return gap if is_notable(gap) or is_cut_word or is_markup else usual
 
 
 def _best_combinations(lists: list[list[Hypothesis]], count: int) -> list[list[Hypothesis]]:

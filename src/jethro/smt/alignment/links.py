@@ -7,7 +7,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jethro.arrays import ArrayRecord, Flags, Offsets, gather_rows, offsets_of, rows_of_values
+from jethro.arrays import (
+    ArrayRecord,
+    Flags,
+    Offsets,
+    gather_rows,
+    offsets_of,
+    pair_keys,
+    rows_at,
+    rows_of_values,
+)
+from jethro.corpus.encoded import Sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +49,22 @@ class Links(ArrayRecord):
     def select(self, rows: NDArray[np.integer]) -> Self:
         positions, offsets = gather_rows(self.offsets, rows)
         return type(self)(self.pairs[positions], offsets)
+
+    def pinned(self, partners: Sentences) -> Self:
+        """Link each source word that has a partner, of 0 or more, to that and nothing else.
+
+        A phrase pair that is consistent with the links then has both of the two or neither.
+        """
+        rows, words = rows_of_values(np.diff(self.offsets)), np.flatnonzero(partners.ids >= 0)
+        owners = rows_at(partners.offsets, words)
+        pins = np.column_stack([words - partners.offsets[owners], partners.ids[words]])
+        is_free = np.ones(len(rows), dtype=bool)
+        for linked, pinned in zip(self.pairs.T, pins.T, strict=True):
+            is_free &= ~np.isin(pair_keys(rows, linked), pair_keys(owners, pinned))
+        rows = np.concatenate([rows[is_free], owners])
+        pairs = np.concatenate([self.pairs[is_free], pins], dtype=np.int16, casting="same_kind")
+        order = np.lexsort((pairs[:, 1], pairs[:, 0], rows))
+        return type(self)(pairs[order], offsets_of(np.bincount(rows, minlength=len(self))))
 
     def outside(self, source_lengths: Offsets, target_lengths: Offsets) -> Flags:
         """For each pair, whether a link points outside sentences of these lengths."""

@@ -1,0 +1,1 @@
+"""The translation memory: exact and fuzzy matches among the pairs that a model was given."""

@@ -1,0 +1,94 @@
+"""Each distinct source of a corpus with its translation, in arrays that load by memory map."""
+
+import unicodedata
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jethro.arrays import ArrayRecord, Offsets, offsets_of
+from jethro.corpus.pairs import Pair
+from jethro.memory.fuzzy import TermIndex, similarity, terms_of
+
+EXACT = 100
+
+
+@dataclass(frozen=True)
+class Match:
+    source: str
+    target: str
+    # Only an exact match has 100.
+    percent: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Texts(ArrayRecord):
+    utf8: NDArray[np.uint8]
+    offsets: Offsets
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> Self:
+        encoded = [text.encode() for text in texts]
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of([*map(len, encoded)]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> str:
+        return self.utf8[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
+
+
+@dataclass(frozen=True)
+class Memory:
+    sources: _Texts  # sorted
+    targets: _Texts
+    index: TermIndex
+
+    @classmethod
+    def of(cls, pairs: Iterable[Pair]) -> Self:
+        """A source keeps its most frequent translation and, of those, the last."""
+        translations: defaultdict[str, list[str]] = defaultdict(list)
+        for pair in pairs:
+            if pair.source.strip() and pair.target.strip():
+                translations[_key(pair.source)].append(pair.target.strip())
+        sources = sorted(translations)
+        targets = (Counter(reversed(translations[each])).most_common(1)[0][0] for each in sources)
+        return cls(_Texts.of(sources), _Texts.of(targets), TermIndex.of(sources))
+
+    def save(self, folder: Path) -> None:
+        for name, part in vars(self).items():
+            part.save(folder / name)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        sources, targets = _Texts.load(folder / "sources"), _Texts.load(folder / "targets")
+        return cls(sources, targets, TermIndex.load(folder / "index"))
+
+    def exact(self, text: str) -> Match | None:
+        row = bisect_left(self.sources, key := _key(text))
+        if row == len(self.sources) or self.sources[row] != key:
+            return None
+        target = self.targets[row]
+        # One line in gives one line out.
+        return Match(key, target if "\n" in key else " ".join(target.splitlines()), EXACT)
+
+    def closest(self, text: str) -> Match | None:
+        """None if no stored source has a term in common with the text."""
+        if found := self.exact(text):
+            return found
+        terms = terms_of(text)
+        rows = self.index.candidates(terms)
+        if not (scores := [similarity(terms, terms_of(self.sources[row])) for row in rows]):
+            return None
+        row = rows[scores.index(max(scores))]
+        return Match(self.sources[row], self.targets[row], min(round(100 * max(scores)), EXACT - 1))
+
+
+def _key(text: str) -> str:
+    """Neither the normal form nor the number of spaces makes another source."""
+    return " ".join(filter(None, unicodedata.normalize("NFC", text).strip().split(" ")))
