@@ -59,9 +59,25 @@ def test_a_file_may_be_translated_in_place_and_survives_a_mistake(run, translate
 
 def test_nbest_prints_what_the_library_returns(run, translate, model):
     printed = json.loads(run(*translate, "--nbest", 3, stdin=LINE.encode())[1])
-    [result] = model.translate([LINE], system="phrase", nbest=3)
+    [result] = model.translate([LINE], system="phrase", nbest=3, fuzzy_matches=True)
     assert printed == json.loads(json.dumps(asdict(result)))
-    assert printed.keys() == {"text", "score", "alignment", "words", "alternatives", "features"}
+    fields = {"text", "score", "alignment", "words", "alternatives", "features"}
+    assert printed.keys() == fields | {"exact_match", "match"}
+
+
+def test_a_translation_memory_trains_a_model_that_fills_a_catalogue(run, tmp_path):
+    rows = ["eo;en", *(";".join(pair) for pair in toy_pairs(100)), "Ĉu ne?;Is it not?"]
+    (tmp_path / "memory.csv").write_text("\r\n".join(rows), encoding="utf-16")
+    assert run(*f"{TRAIN} memory.csv --system phrase --encoding utf-16".split())[0] == 0
+    (tmp_path / "a.po").write_text('msgid "Ĉu ne?"\nmsgstr ""\n', encoding="utf-8")
+
+    assert 'msgstr "Ĉu' in run("translate", "model", "a.po", "--no-exact-matches")[1]
+    assert "document" in run("translate", "model", "a.po", "--jsonl")[2]
+    assert run("translate", "model", "a.po", "-o", "a.po")[:2] == (0, "")
+    filled = (tmp_path / "a.po").read_text(encoding="utf-8")
+    assert filled.endswith('#, fuzzy\nmsgid "Ĉu ne?"\nmsgstr "Is it not?"\n')
+    _, out, _ = run("evaluate", "model", "memory.csv", "--encoding", "utf-16")
+    assert "Exact matches from the memory: 101" in out
 
 
 def test_the_statistical_system_never_imports_torch(run, translate):

@@ -161,6 +161,11 @@ def test_a_dash_after_a_word_or_a_quantity_is_no_minus(text):
     assert "5" in [token.surface for token in learn().encode(text)]
 
 
+def test_a_source_word_is_itself_beside_a_mask():
+    words = learn(ENGLISH, is_target=False).words("<x1/>cat😆 dog[1].")
+    assert words == ["<x1/>￭", "cat", "￭😆", "dog", "￭[1]", "￭."]
+
+
 def test_japanese_sentences_are_not_spaced():
     codec = learn(language="ja")
     assert (
@@ -252,6 +257,10 @@ def test_chinese_is_segmented_and_its_spacing_ignored(code):
 def test_a_chinese_target_is_spaced_like_its_corpus(line):
     codec = learn([line], "zh")
     assert codec.decode(codec.words(line)).text == line
+
+
+def test_no_space_strays_beside_chinese_punctuation():
+    assert learn(language="zh").decode(["好", "，", "(￭", "a", "￭)", "。"]).text == "好，(a)。"
 
 
 def test_tokenized_text_is_left_alone():

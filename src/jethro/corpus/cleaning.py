@@ -20,6 +20,8 @@ class CorpusSettings(Section):
     max_length_ratio: Annotated[float, Ge(1)] = 9.0
     # The most pairs held out when no dev set is given.
     dev_size: Positive = 1000
+    # Without them, a placeholder or a number is a word like any other, and may be lost.
+    masks: bool = True
 
 
 def fault_of(source: Sized, target: Sized, settings: CorpusSettings, *, is_dev: bool) -> str | None:

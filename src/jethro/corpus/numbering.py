@@ -35,9 +35,8 @@ class Numbering:
 
     def target_words(self, text: str) -> list[str]:
         """Of target text that has no source."""
-        if not self.masker:
-            return self.target_codec.words(text)
-        return mask_alone(self.target_codec.words(lift(text).text))
+        words = self.target_codec.words(text if self.target_codec.tokenized else lift(text).text)
+        return mask_alone(words) if self.masker else words
 
     def source_ids(self, tokens: Sequence[Token]) -> list[int]:
         return self.source_vocabulary.encode(t.mask.word if t.mask else t.word for t in tokens)

@@ -70,11 +70,10 @@ class PreparedCorpus(Numbering):
 
 
 def load_numbering_from(folder: Path, target_words_folder: Path) -> Numbering:
-    source_codec = Codec.load(folder / SOURCE_CODEC)
     return Numbering(
-        source_codec,
+        Codec.load(folder / SOURCE_CODEC),
         Codec.load(folder / TARGET_CODEC),
-        None if source_codec.tokenized else Masker.load(folder / MASKER),
+        Masker.load(folder / MASKER) if (folder / MASKER).exists() else None,
         Vocabulary.load(folder / SOURCE_VOCABULARY),
         Vocabulary.load(target_words_folder / TARGET_VOCABULARY),
     )
@@ -114,7 +113,8 @@ def prepare(
     (source_codec, sources), (target_codec, targets) = learn_codecs(
         [*map(untagged, pairs)], source, target, tokenized=tokenized
     )
-    masker = None if tokenized else Masker.learn(sources, targets, source, target)
+    is_masked = settings.masks and not tokenized
+    masker = Masker.learn(sources, targets, source, target) if is_masked else None
 
     def masked(pair: Pair, source: list[str], target: list[str]) -> _Example:
         return (

@@ -164,6 +164,8 @@ class Codec:
     def _unmarked_boundary(self, left: str, right: str) -> str | None:
         """The name of a boundary next to an unspaced script, whose spacing no joiner records."""
         kinds = [kind_of(text, self._is_unspaced) for text in (left, right)]
+        if Kind.WIDE_SIGN in kinds:  # It brings its own white space, whatever stands beside it.
+            kinds = [Kind.WORD if kind in SIGNS else kind for kind in kinds]
         return "|".join(kinds) if SIGNS.isdisjoint(kinds) and not WIDE.isdisjoint(kinds) else None
 
     def _usual_spaces(self, lines: Sequence[str]) -> list[str]:

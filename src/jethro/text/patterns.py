@@ -45,7 +45,7 @@ _CODE = "|".join(
         r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#x[0-9A-Fa-f]{1,6});",
         rf"{_NAME}(?:\.{_NAME}){{0,5}}\(\)",
         # An index or a citation, but no words in brackets.
-        rf"(?:{_NAME})?[\p{{Ps}}--[({{（「『《〈【„‚]]"
+        rf"[A-Za-z]?[\p{{Ps}}--[({{（「『《〈【„‚]]"
         rf"(?:(?!\p{{Ll}}{{3}})[\S--[\p{{Ps}}\p{{Pe}}{UNSPACED}`%$<]]){{0,20}}+\p{{Pe}}",
         # Operators, and the likes of `°C`.
         *(f"{re.escape(sign)}{{2,}}+" for sign in "@|&"),

@@ -83,10 +83,11 @@ def mark_chunk(surfaces: Sequence[str], *, unspaced: bool, is_target: bool) -> l
             # Writers of Chinese space other scripts as they please, so in a source it is noise.
             right[i] = before is Kind.OPENER or (is_target and before in SIGNS)
             left[i + 1] = after is Kind.CLOSER or (is_target and after in SIGNS)
-        elif mask_of(surfaces[i]):  # A mask stands for any text of its kind, however it is spaced.
-            left[i + 1] = True
-        elif mask_of(surfaces[i + 1]):
-            right[i] = True
+        elif mask_of(surfaces[i]) or mask_of(surfaces[i + 1]):
+            # A mask loses its joiners. A source word is better off without, and so gives it them.
+            other = after if mask_of(surfaces[i]) else before
+            left[i + 1] = bool(mask_of(surfaces[i])) == (is_target or other in SIGNS)
+            right[i] = not left[i + 1]
         else:
             right[i] = before in SIGNS and (leading or before is Kind.OPENER or after is Kind.WORD)
             left[i + 1] = after is Kind.CLOSER or not right[i]

@@ -59,5 +59,7 @@ class Data:
         """The target id of each source word of the tuning pairs, if it is copied through."""
         corpus = replace(self.corpus, target_vocabulary=vocabulary)
         sources = (pair.source for pair in self.tuning_pairs)
-        texts = (lift(source).text if corpus.masker else source for source in sources)
+        texts = (
+            source if corpus.source_codec.tokenized else lift(source).text for source in sources
+        )
         return Sentences.of(corpus.copy_ids(corpus.tokens(text)) for text in texts)
