@@ -71,7 +71,7 @@ def test_a_translation_memory_trains_a_model_that_fills_a_catalogue(run, tmp_pat
     assert run(*f"{TRAIN} memory.csv --system phrase --encoding utf-16".split())[0] == 0
     (tmp_path / "a.po").write_text('msgid "Ĉu ne?"\nmsgstr ""\n', encoding="utf-8")
 
-    assert 'msgstr "Ĉu' in run("translate", "model", "a.po", "--no-exact-matches")[1]
+    assert 'msgstr "Is it not?"' in run("translate", "model", "a.po")[1]
     assert "document" in run("translate", "model", "a.po", "--jsonl")[2]
     assert run("translate", "model", "a.po", "-o", "a.po")[:2] == (0, "")
     filled = (tmp_path / "a.po").read_text(encoding="utf-8")
