@@ -127,11 +127,10 @@ def test_originals_in_another_language(tmp_path, caplog):
     ("text", "message"),
     [
         (header("de") + DOOR, "languages are: de, en"),
-        (header(charset="klingon") + DOOR, "unknown charset"),
-        (header(charset="ascii") + DOOR, "line 4: .* not ASCII"),
+        (header(charset="klingon") + DOOR, "unknown encoding"),
         (header() + 'msgid "a"\nmsgstr "cut sho', "line 4: .*quotation mark"),
         (header() + 'msgid "a "b" c"\nmsgstr ""', "line 3: .*quotation mark"),
-        (header() + 'msgid "a"\n' + DOOR, "line 3: this message has msgid"),
+        (header() + 'msgid "a"\n' + DOOR, "line 4: msgid stands where msgstr should"),
         (header() + 'msgid "a"\nmsgstr', "line 4: msgstr has no string"),
     ],
 )

@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jethro.corpus.collecting import Collector, MissingLanguageError
-from jethro.corpus.lines import check_encoding, uncompressed
+from jethro.corpus.lines import uncompressed
 from jethro.corpus.pairs import Pair
-from jethro.errors import InputError, SettingsError
+from jethro.errors import InputError
 from jethro.text.languages import best_matches, is_common_code
 
 logger = logging.getLogger(__name__)
 
-_CHARSET = re.compile(rb"Content-Type:[^\n]*?charset=([\w.:-]+)", re.IGNORECASE)
 _PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
 
 
@@ -34,19 +33,6 @@ class Message:
     @property
     def is_header(self) -> bool:
         return not self.original and self.context is None and not self.obsolete
-
-
-def charset_of(header: bytes, path: Path) -> str:
-    """The encoding that a catalogue declares. A template has the word CHARSET in its place."""
-    declared = _CHARSET.search(header)
-    charset = declared[1].decode() if declared and declared[1] != b"CHARSET" else "utf-8"
-    try:
-        check_encoding(charset)
-    except SettingsError:
-        raise InputError(
-            f"{path}: its header names the unknown charset '{charset}'. Correct its Content-Type."
-        ) from None
-    return charset
 
 
 def header_of(messages: Sequence[Message]) -> dict[str, str]:

@@ -1,17 +1,19 @@
 """gettext's compiled MO files: two tables of strings, the originals and their translations."""
 
+import re
 import struct
 from pathlib import Path
 
 from jethro.corpus.collecting import Collector
-from jethro.corpus.formats.catalogue import Message, add_messages, charset_of
+from jethro.corpus.formats.catalogue import Message, add_messages
 from jethro.corpus.lines import open_bytes
-from jethro.errors import InputError
+from jethro.errors import InputError, SettingsError
 
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 _CONTEXT_END = "\x04"
 # From minor revision 1, the count of messages with macros such as <PRIu64>, which are kept apart.
 _SYSTEM_DEPENDENT_COUNT_AT = 36
+_CHARSET = re.compile(rb"Content-Type:[^\n]*?charset=([\w.:-]+)", re.IGNORECASE)
 
 
 def read_mo(path: Path, into: Collector) -> None:
@@ -37,7 +39,7 @@ def mo_messages(path: Path) -> tuple[list[Message], int]:
             raise struct.error
     except struct.error:
         raise InputError(f"{path}: damaged or cut short. Compile it again with msgfmt.") from None
-    charset = charset_of(translations[originals.index(b"")] if b"" in originals else b"", path)
+    charset = _charset_of(translations[originals.index(b"")] if b"" in originals else b"", path)
     messages = []
     for number, (original, translation) in enumerate(zip(originals, translations, strict=True), 1):
         try:
@@ -66,3 +68,16 @@ def _message(number: int, key: str, translation: str) -> Message:
         context=context if has_context else None,
         translations=translation.split("\0"),
     )
+
+
+def _charset_of(header: bytes, path: Path) -> str:
+    """The encoding that a catalogue declares. A template has the word CHARSET in its place."""
+    declared = _CHARSET.search(header)
+    charset = declared[1].decode() if declared and declared[1] != b"CHARSET" else "utf-8"
+    try:
+        check_encoding(charset)
+    except SettingsError:
+        raise InputError(
+            f"{path}: its header names the unknown charset '{charset}'. Correct its Content-Type."
+        ) from None
+    return charset

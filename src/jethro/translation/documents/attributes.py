@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from jethro.translation.documents.original import Edit
+from jethro.corpus.formats.original import Edit
 
 _NAME = r"[^\s/>][^\s/>=]*+"
 _VALUE = r""""[^"]*+"|'[^']*+'|(?!["'])[^\s>]*+"""

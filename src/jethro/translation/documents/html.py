@@ -5,13 +5,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
+from jethro.corpus.formats.original import Edit, Original
 from jethro.translation.documents.attributes import Attribute
 from jethro.translation.documents.html_passages import find_passages, has_words, plain_text
 from jethro.translation.documents.html_tokens import Element, names, tokenize
 from jethro.translation.documents.inline import Code, joined, render
 from jethro.translation.documents.job import Filled, Job
 from jethro.translation.documents.languages import language_tag, same_language
-from jethro.translation.documents.original import Edit, Original
 from jethro.translation.documents.segments import Segment, translate_segments
 from jethro.translation.documents.xml_tree import declared_encoding, escape
 
@@ -36,7 +36,7 @@ _REFERENCE = re.compile(r"&#?\w+;")
 
 
 def fill(job: Job) -> Filled:
-    file = Original.read(job, _declared_encoding)
+    file = Original.read(job.path, job.encoding, _declared_encoding)
     tokens = list(tokenize(file))
 
     def is_open(element: Element) -> bool:

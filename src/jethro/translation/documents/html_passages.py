@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from jethro.corpus.formats.original import Original
 from jethro.translation.documents.html_tokens import BLOCKS, Element, Token, names
 from jethro.translation.documents.inline import Code, Piece, partners
-from jethro.translation.documents.original import Original
 
 # These may hold any few words of a sentence. Links and the like, side by side, are a menu.
 _STYLING = names("b big del em font i ins mark s small span strike strong sub sup u")

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from jethro.corpus.formats.original import Original
 from jethro.translation.documents.attributes import START_TAG, Attribute, attributes_of
-from jethro.translation.documents.original import Original
 
 
 def names(text: str) -> frozenset[str]:

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
+from jethro.corpus.formats.original import Edit, Original
+from jethro.corpus.formats.po_entries import Entry, declared_charset, read_entries, write_field
 from jethro.translation.documents.inline import render
 from jethro.translation.documents.job import Filled, Job
-from jethro.translation.documents.original import Edit, Original
-from jethro.translation.documents.po_entries import Entry, read_entries, write_field
-from jethro.translation.documents.po_header import Header, declared_charset
+from jethro.translation.documents.po_header import Header
 from jethro.translation.documents.segments import Segment, translate_segments
 
 # GNOME's programs show this message's translation as the names of their translators.
@@ -22,7 +22,7 @@ class _Gap(NamedTuple):
 
 
 def fill(job: Job) -> Filled:
-    file = Original.read(job, declared_charset)
+    file = Original.read(job.path, job.encoding, declared_charset)
     entries = read_entries(file)
     header = Header(file, entries, job.target)
     header.check_languages(job.source)

@@ -7,22 +7,14 @@ from functools import cached_property
 from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
+from jethro.corpus.formats.original import Edit, Original
+from jethro.corpus.formats.po_entries import OPEN_CHARSETS, Entry, write_field
 from jethro.text.languages import base_language
 from jethro.translation.documents.languages import same_language, warn_of_other_variant
-from jethro.translation.documents.original import Edit, Original
-from jethro.translation.documents.po_entries import Entry, write_field
 
-_CHARSET = re.compile(rb'^[^#\n]*(?:"|\\n)Content-Type:[^"\n]*charset=([\w.:-]+)', re.I | re.M)
-# A template's blank, and what any translation would outgrow.
-_OPEN_CHARSETS = frozenset({"", "CHARSET", "ASCII", "US-ASCII"})
 _LANGUAGE_CODE = re.compile(r"[a-zA-Z]{2,3}(?:[_@.-][\w@.-]+)?")
 _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9]\d?)\s*;\s*plural\s*=([^;]+)")
 _GETTEXT_DEFAULT = "nplurals=2; plural=(n != 1);"
-
-
-def declared_charset(data: bytes) -> str | None:
-    name = match[1].decode() if (match := _CHARSET.search(data)) else ""
-    return None if name.upper() in _OPEN_CHARSETS else name
 
 
 class Header:
@@ -72,7 +64,7 @@ class Header:
         if self._values.get("language", "") in ("", "LANGUAGE"):
             values["Language"] = self._target.replace("-", "_")
         charset = self._values.get("content-type", "").partition("charset=")[2]
-        if charset.upper() in _OPEN_CHARSETS:
+        if charset.upper() in OPEN_CHARSETS:
             values["Content-Type"] = f"text/plain; charset={_gettext_name(self._file.encoding)}"
         if not self._stated_plurals and (
             "plural-forms" in self._values or any(entry.is_plural for entry in self._entries)

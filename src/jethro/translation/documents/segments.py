@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from jethro.corpus.formats.original import Original
 from jethro.translation.documents.inline import Piece, Tagged, has_text
 from jethro.translation.documents.job import Translate
-from jethro.translation.documents.original import Original
 from jethro.translation.model import MAX_LINE_CHARACTERS
 
 log = logging.getLogger(__name__)

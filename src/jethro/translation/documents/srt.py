@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import regex
 
+from jethro.corpus.formats.original import Edit, Original
 from jethro.translation.documents.inline import Code, Piece, joined, partners, render
 from jethro.translation.documents.job import Filled, Job
-from jethro.translation.documents.original import Edit, Original
 from jethro.translation.documents.segments import Segment, translate_segments
 from jethro.translation.documents.srt_cues import Line, as_cue_text, read_cues
 from jethro.translation.documents.srt_wrapping import UNSPACED, wrap
@@ -37,7 +37,7 @@ class _Utterance(NamedTuple):
 
 
 def fill(job: Job) -> Filled:
-    file = Original.read(job)
+    file = Original.read(job.path, job.encoding)
     cues = [list(_utterances(lines, file)) for lines in read_cues(file)]
     utterances = [each for cue in cues for each in cue]
     segments = [Segment(each.lines[0][0], each.words) for each in utterances]

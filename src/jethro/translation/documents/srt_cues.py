@@ -2,7 +2,7 @@
 
 import re
 
-from jethro.translation.documents.original import Original
+from jethro.corpus.formats.original import Original
 
 _TIME = r"\d+:\d\d?:\d\d?(?:[,.:]\d+)?"
 _TIMING = re.compile(rf"\s*-?{_TIME}\s*-->\s*-?{_TIME}(?:\s.*)?")

@@ -2,6 +2,7 @@
 
 import logging
 
+from jethro.corpus.formats.original import Edit, Original
 from jethro.translation.documents import xliff1, xliff2
 from jethro.translation.documents.job import Filled, Job
 from jethro.translation.documents.languages import (
@@ -9,7 +10,6 @@ from jethro.translation.documents.languages import (
     same_language,
     warn_of_other_variant,
 )
-from jethro.translation.documents.original import Edit, Original
 from jethro.translation.documents.segments import translate_segments
 from jethro.translation.documents.xliff_units import Gap, markup_of, nothing_to_fill
 from jethro.translation.documents.xml_tree import Element, declared_encoding, parse
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def fill(job: Job) -> Filled:
-    file = Original.read(job, declared_encoding)
+    file = Original.read(job.path, job.encoding, declared_encoding)
     gaps, edits = _find_gaps(parse(file), file, job)
     segments = [segment for gap in gaps for segment in gap.segments]
     translations = iter(translate_segments(segments, job.translate, file))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jethro.translation.documents.original import Edit, Original
+from jethro.corpus.formats.original import Edit, Original
 from jethro.translation.documents.segments import Segment
 from jethro.translation.documents.xliff_units import (
     Gap,

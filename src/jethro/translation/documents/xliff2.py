@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from jethro.translation.documents.original import Edit, Original
+from jethro.corpus.formats.original import Edit, Original
 from jethro.translation.documents.segments import Segment
 from jethro.translation.documents.xliff_units import (
     Gap,

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from jethro.corpus.formats.original import Edit, Original
 from jethro.translation.documents.inline import Code, Kept, Piece, has_text, render
-from jethro.translation.documents.original import Edit, Original
 from jethro.translation.documents.segments import Segment
 from jethro.translation.documents.xml_tree import Element, escape
 

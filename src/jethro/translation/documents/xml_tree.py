@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
+from jethro.corpus.formats.original import Edit, Original
 from jethro.errors import InputError
 from jethro.translation.documents.attributes import START_TAG, set_attributes
-from jethro.translation.documents.original import Edit, Original
 
 _MAX_DEPTH = 200
 _DECLARATION = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")

@@ -1,11 +1,18 @@
-"""The entries of a PO file with their places in it, and strings in gettext's syntax."""
+"""The entries of a PO file with their places in it, and strings in gettext's syntax.
+
+polib keeps no places, takes a string that is cut short for a whole one, and loses the last message
+if a comment follows it.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from jethro.translation.documents.original import Original
+from jethro.corpus.formats.original import Original
 
+_CHARSET = re.compile(rb'^[^#\n]*(?:"|\\n)Content-Type:[^"\n]*charset=([\w.:-]+)', re.I | re.M)
+# A template's blank, and what any translation would outgrow.
+OPEN_CHARSETS = frozenset({"", "CHARSET", "ASCII", "US-ASCII"})
 _WIDTH = 79
 _ESCAPES = dict(zip('abfnrtv"\\', '\a\b\f\n\r\t\v"\\', strict=True))
 _ESCAPING = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPES.items()})
@@ -67,6 +74,11 @@ class Entry:
             case "msgid":
                 return ["msgstr", "msgid_plural"]
         return [f"msgstr[{len(self.translations)}]"] if self.is_plural else []
+
+
+def declared_charset(data: bytes) -> str | None:
+    name = match[1].decode() if (match := _CHARSET.search(data)) else ""
+    return None if name.upper() in OPEN_CHARSETS else name
 
 
 def read_entries(file: Original) -> list[Entry]:

@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 
 from jethro.corpus.lines import check_encoding, open_bytes
 from jethro.errors import InputError
-from jethro.translation.documents.job import Job
 
 LINE_END = re.compile(r"\r\n|\n|\r")
 
@@ -42,10 +41,12 @@ class Original:
     byte_order_mark: bytes = b""
 
     @classmethod
-    def read(cls, job: Job, declared_in: Callable[[bytes], str | None] = lambda _: None) -> Self:
-        """Decode by the byte-order mark, or else the file's declaration, or else the option."""
-        check_encoding(job.encoding)
-        with open_bytes(job.path) as stream:
+    def read(
+        cls, path: Path, default: str, declared_in: Callable[[bytes], str | None] = lambda _: None
+    ) -> Self:
+        """Decode by the byte-order mark, or else the file's declaration, or else `default`."""
+        check_encoding(default)
+        with open_bytes(path) as stream:
             data = stream.read()
         mark = next(filter(data.startswith, _BYTE_ORDER_MARKS), b"")
         declared = _BYTE_ORDER_MARKS.get(mark) or declared_in(data)
@@ -54,28 +55,31 @@ class Original:
             if declared
             else "Save the file as UTF-8, or name its encoding with --encoding."
         )
-        name = declared or job.encoding
+        name = declared or default
         try:
             encoding = codecs.lookup(name).name
             encoding = _UNMARKED.get(encoding, encoding)
-            file = cls(job.path, data[len(mark) :].decode(encoding), encoding, mark)
+            file = cls(path, data[len(mark) :].decode(encoding), encoding, mark)
         except LookupError:
             at = data.find(name.encode())
             raise InputError(
-                f"{job.path}, line {len(data[: at + 1].splitlines()) or 1}: "
+                f"{path}, line {len(data[: at + 1].splitlines()) or 1}: "
                 f"declares the unknown encoding {name!r}. Name the one that the file is saved in."
             ) from None
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(encoding, "replace")
-            raise cls(job.path, before, encoding).error(
+            raise cls(path, before, encoding).error(
                 len(before), f"byte 0x{error.object[error.start]:02X} is not {name}. {remedy}"
             ) from None
         if (at := file.text.find("\0")) >= 0:
             raise file.error(at, f"holds NUL bytes, as UTF-16 and binary files do. {remedy}")
         return file
 
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
     def place(self, offset: int) -> str:
-        return f"{self.path}, line {bisect_right(self._line_starts, offset)}"
+        return f"{self.path}, line {self.line(offset)}"
 
     def error(self, offset: int, message: str) -> InputError:
         return InputError(f"{self.place(offset)}: {message}")
@@ -83,7 +87,7 @@ class Original:
     def newline(self, offset: int) -> str:
         """How the line at `offset` ends or, if it is the last, how the one before it does."""
         starts = self._line_starts
-        end = starts[min(bisect_right(starts, offset), len(starts) - 1)]
+        end = starts[min(self.line(offset), len(starts) - 1)]
         if self.text.endswith("\r\n", 0, end):
             return "\r\n"
         return self.text[end - 1] if end else "\n"
