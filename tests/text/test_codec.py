@@ -100,6 +100,9 @@ def test_a_word_is_spelt_the_same_in_every_context():
                 "08:30",
                 "2024-01-05",
                 "100 nM",
+                "3-5",
+                "2^10",
+                "1 000 000,5",
             ]
         ],
         ("%.1f%%", Mask.PLACEHOLDER),
@@ -116,6 +119,16 @@ def test_a_word_is_spelt_the_same_in_every_context():
                 "$HOME",
                 "${A_B}",
                 "%url%",
+                "%H:%M",
+                "%ju",
+                "%n",
+                "%+-5d",
+                "%<n>s",
+                "%#@n@",
+                "%%",
+                "{a-b}",
+                "{0,-10}",
+                "$(FILE)",
                 "%1",
                 "%-5zu",
                 "{{ a | b }}",
@@ -125,7 +138,25 @@ def test_a_word_is_spelt_the_same_in_every_context():
                 "{n, plural, one {# {a}} other {# b}}",
             ]
         ],
-        *[(tag, Mask.TAG) for tag in ["</b>", "<br/>", '<a href="/a?x=1&amp;y=2">']],
+        *[
+            (tag, Mask.TAG)
+            for tag in [
+                "</b>",
+                "<br/>",
+                '<a href="/a?x=1&amp;y=2">',
+                '<a href = "/" data-open>',
+                "<a\nhref=/a>",
+                "<a %(b)s>",
+                "<0>",
+                "<!-- a b -->",
+                "[/b]",
+            ]
+        ],
+        *[
+            (url, Mask.URL)
+            for url in ["git://a.org/{id}/b", "https://a.org/?l[]=a*b", "file:///文件/a"]
+        ],
+        ("josé@example.org", Mask.EMAIL),
         ("https://example.org/A_(b)?q=1#Top", Mask.URL),
         ("Help.Desk@example.org", Mask.EMAIL),
         *[(word, None) for word in ["A7", "3rd", "क्या", "தமிழ்", "می‌روم"]],
@@ -146,6 +177,14 @@ def test_a_word_is_spelt_the_same_in_every_context():
                 "|||",
                 "｟x｠",
                 "°C",
+                "--no-color",
+                "os.path.join",
+                "example.com/help",
+                "/usr/share/a.txt",
+                "C:\\Users\\a",
+                "<code>import a</code>",
+                "\\n",
+                "(&O)",
             ]
         ],
     ],
@@ -156,9 +195,37 @@ def test_what_stays_whole(surface, mask, language, frame):
     assert (surface, mask) in [(token.surface, mask_of(token.surface)) for token in tokens]
 
 
-@pytest.mark.parametrize("text", ["3-5", "UTF-5", "3%-5", "3月-5月", "f(x)-5", "--5"])
+@pytest.mark.parametrize("text", ["UTF-5", "3%-5", "3月-5月", "f(x)-5", "--5"])
 def test_a_dash_after_a_word_or_a_quantity_is_no_minus(text):
     assert "5" in [token.surface for token in learn().encode(text)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I don`t know what you`re doing",
+        "[MUSIC] [Sí]",
+        "♪Hello ●Open",
+        "e.g. end.Next and/or",
+        "a <b and c> d",
+        "well--maybe",
+    ],
+)
+def test_prose_is_no_mask(text):
+    assert not [token for token in learn().encode(text) if mask_of(token.surface)]
+
+
+@pytest.mark.parametrize(
+    ("text", "surfaces"),
+    [
+        ("2024년", ["2024", "년"]),
+        ("iPhone에서", ["iPhone", "에서"]),
+        ("%1%2", ["%1", "%2"]),
+        ("https://a.org/了解更多。", ["https://a.org/", "了解更多", "。"]),
+    ],
+)
+def test_what_comes_apart(text, surfaces):
+    assert [token.surface for token in learn().encode(text)] == surfaces
 
 
 def test_a_source_word_is_itself_beside_a_mask():

@@ -39,6 +39,7 @@ def spelt(slots):
         ("a b", "#0 #0 #0 B", "0001", "a B"),
         ("a a b", "#0 #1 #1 #0 B", "01102", "a a B"),
         ("a b", "A A A A B", "00001", "A A B"),
+        ("Zork zork", "#0 #1", "01", "Zork zork"),
         ("a a a", "A A A", "012", "A A A"),
     ],
 )
@@ -86,10 +87,17 @@ def test_a_magnitude_or_a_month_may_change_its_digits(languages, source, output,
 
 
 @pytest.mark.parametrize(
-    ("source", "output", "text"), [("3万", "4,000", "3"), ("6月", "month", "6 month")]
+    ("languages", "source", "output", "sources", "text"),
+    [
+        ("zh en", "3万 猫", "three million cats", "012", "30,000 cats"),
+        ("zh de", "10-20万 猫", "#0 Millionen Katzen", "012", "100.000-200.000 Katzen"),
+        ("zh en", "有 2 亿 猫", "has second #2 cats", "0123", "has 200,000,000 cats"),
+        ("en zh", "3 million cats", "3 万 猫", "012", "3,000,000 猫"),
+        ("zh en", "6月", "month", "1", "6 month"),
+    ],
 )
-def test_but_not_its_value(source, output, text):
-    assert spelt(repair(source, output, "0" if output[0].isdigit() else "1", "zh en")) == text
+def test_but_not_its_value(languages, source, output, sources, text):
+    assert spelt(repair(source, output, sources, languages)) == text
 
 
 @pytest.mark.parametrize(("output", "text"), [("URLs", "URLs"), ("url", "url"), ("X", "URL X")])

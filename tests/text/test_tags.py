@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from jethro.text.tags import Cell, lift, project
+from jethro.text.projection import Cell, project
+from jethro.text.tags import lift
 
 
 def translated(line, order):
@@ -35,6 +36,7 @@ def translated(line, order):
         ("H<sub>2</sub>O<sub>2</sub> a", [1, 0], "a H<sub>2</sub>O<sub>2</sub>"),
         ("a <s> b </s> c", [0, 1, 2], "a <s> b </s> c"),
         ("<b></b>", [], "<b></b>"),
+        ("[b]aa[/b] [bb cc](/x/y) <0>d</0>", [3, 2, 1, 0], "<0>d</0> [cc bb](/x/y) [b]aa[/b]"),
     ],
 )
 def test_tags_follow_their_words(line, order, expected):
@@ -54,6 +56,19 @@ def test_tags_follow_their_words(line, order, expected):
 )
 def test_only_inline_tags_that_pair_are_lifted(line, text):
     assert lift(line).text == text
+
+
+@pytest.mark.parametrize(
+    ("line", "parted"),
+    [
+        ("note<sup>1</sup>", "note 1"),
+        ("<i>one</i><i>two</i>", "one two"),
+        ("<b>Name</b>Enter", "Name Enter"),
+        ("<b>F</b>ile", "File"),
+    ],
+)
+def test_a_tag_may_part_two_words(line, parted):
+    assert lift(line).parted == parted
 
 
 def test_spans_map_back_to_the_line():

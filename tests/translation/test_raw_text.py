@@ -89,6 +89,8 @@ def test_tags_follow_the_words_that_they_wrapped(model, system):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
+        ("La kato<sup>1</sup> vidas la hundo.", "The <sup>1</sup> cat sees the dog."),
+        ("{a}\xa0{b}", "{a}\xa0{b}"),
         ("LA KATO VIDAS LA HUNDO.", "THE CAT SEES THE DOG."),
         ("La Kato Vidas La Hundo.", "The Cat Sees The Dog."),
         ("la kato vidas la HUNDO.", "the cat sees the DOG."),

@@ -35,7 +35,7 @@ class Numbering:
 
     def target_words(self, text: str) -> list[str]:
         """Of target text that has no source."""
-        words = self.target_codec.words(text if self.target_codec.tokenized else lift(text).text)
+        words = self.target_codec.words(text if self.target_codec.tokenized else lift(text).parted)
         return mask_alone(words) if self.masker else words
 
     def source_ids(self, tokens: Sequence[Token]) -> list[int]:

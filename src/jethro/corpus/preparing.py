@@ -108,7 +108,7 @@ def prepare(
     """Tokenise, clean and number a corpus. Without `dev_pairs`, some of it is held out."""
 
     def untagged(pair: Pair) -> Pair:
-        return pair if tokenized else Pair(lift(pair.source).text, lift(pair.target).text)
+        return pair if tokenized else Pair(lift(pair.source).parted, lift(pair.target).parted)
 
     (source_codec, sources), (target_codec, targets) = learn_codecs(
         [*map(untagged, pairs)], source, target, tokenized=tokenized

@@ -15,7 +15,7 @@ _LETTER = regex.compile(r"[\p{L}--\p{Lm}]", regex.V1)
 _KANA = frozenset({"HIRAGANA", "KATAKANA"})
 
 
-def script_of(frequent_words: Iterable[str], language: str) -> str:
+def main_script(frequent_words: Iterable[str], language: str) -> str:
     """The corpus knows better than the language code, since Serbian has two scripts."""
     if is_chinese(language):
         return "CJK"

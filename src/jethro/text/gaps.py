@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from jethro.text.tokens import Rendered, Token
 
@@ -24,17 +24,19 @@ def with_gaps(
     rendered: Rendered, line: str, source: Sequence[Token], links: Iterable[tuple[int, int]]
 ) -> Rendered:
     """Put each notable gap of a sentence where the fewest links cross it."""
-    gaps = (line[left.end : right.start] for left, right in pairwise(source))
-    notable = {at: gap for at, gap in enumerate(gaps, start=1) if is_notable(gap)}
+    notable = {}
+    for position, (left, right) in enumerate(pairwise(source), start=1):
+        gap = line[left.end : right.start]
+        # A no-break space before a unit is meant. One before a colon is French.
+        binds = gap.strip(" ") and left.mask and (right.mask or right.surface.isalnum())
+        if is_notable(gap) or binds:
+            notable[position] = gap
     if not notable:
         return rendered
     text, spans = rendered
     after = [text[left[1] : right[0]] for left, right in pairwise(spans)] + [""]
     free, links = set(range(len(spans) - 1)), list(links)
-    for position, gap in notable.items():
-        if not free:
-            after[-1] += gap.strip(" ")
-            continue
+    for position, gap in islice(notable.items(), len(free)):
         changes = [0] * len(spans)
         for linked, target in links:
             changes[target] += 1 if linked >= position else -1

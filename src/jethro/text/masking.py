@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from jethro.text.foreign import looks_foreign, script_of
+from jethro.text.foreign import looks_foreign, main_script
 from jethro.text.numbers import is_rewritten_before
 from jethro.text.spacing import text_of
 from jethro.text.splitting import mask_of
@@ -48,7 +48,7 @@ class Masker:
         cls, sources: Sequence[Words], targets: Sequence[Words], source: str, target: str
     ) -> Self:
         counts = Counter(text_of(word) for words in sources for word in words)
-        script = script_of((text for text, _ in counts.most_common(_SCRIPT_SAMPLE)), source)
+        script = main_script((text for text, _ in counts.most_common(_SCRIPT_SAMPLE)), source)
         foreign = {t for t in counts if not mask_of(t) and looks_foreign(t, source, script)}
         copies: Counter[str] = Counter()
         for words, translation in zip(sources, targets, strict=True):

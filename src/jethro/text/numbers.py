@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from unicode_rbnf import RbnfEngine
 
 _FIGURE = regex.compile(r"[-−]?\p{Sc}?(\d++(?:[.,]\d++)*+)(?![\w.+-]*+@)\D*+")
+_FIGURES = regex.compile(r"\d++(?:[.,]\d++)*+")
 # Separators of thousands, also in India's grouping. A number that starts with 0 has none.
 _GROUPING = regex.compile(r"(?<!^0)[.,](?=(?:\d\d,){0,8}\d{3}(?!\d))")
-_UNSPACED = regex.compile(r"[\p{Script=Han}\p{Script=Hangul}]+")
+_MYRIAD_SCRIPTS = regex.compile(r"[\p{Script=Han}\p{Script=Hangul}]+")
 _BETWEEN_WORDS = regex.compile(r"[\s.,\xad-]")
 _LARGEST_SPELT = 10**15
 _MONTH_SIGNS = ("月", "월")
@@ -36,20 +37,32 @@ def values(text: str, following: str, language: str) -> set[Decimal]:
     """What a number can be worth before the word `following`. `1.500` has two readings."""
     readings = {each for each in (figure(text), _digits(text)) if each}
     plain = {Decimal(each.replace(",", ".")) for each in readings if _is_decimal(each)}
-    return {value * _magnitude(following, language) for value in plain}
+    return {value * magnitude(following, language) for value in plain}
+
+
+def multiplied(text: str, factor: int, language: str) -> str:
+    """Each figure in the text times a factor, as the language writes it."""
+    from babel.numbers import format_decimal
+
+    def product(match: regex.Match[str]) -> str:
+        if not _is_decimal(digits := figure(match[0]) or ""):
+            return match[0]
+        return format_decimal(Decimal(digits) * factor, locale=_locale(language) or "root")
+
+    return _FIGURES.sub(product, text)
 
 
 def is_rewritten_before(word: str, source: str, target: str) -> bool:
     """Whether a number before this word has other digits in the target, as 3万 and 3月 have."""
     if _counts_in_myriads(source) == _counts_in_myriads(target):
         return False
-    return word.startswith(_MONTH_SIGNS) or _magnitude(word, source) > 1
+    return word.startswith(_MONTH_SIGNS) or magnitude(word, source) > 1
 
 
 def says(text: str, words: frozenset[str]) -> bool:
     """Whether the text is one of the folded `words`, or holds one as `两只` holds `两`."""
     text = _fold(text)
-    return text in words or any(word in text and _UNSPACED.fullmatch(word) for word in words)
+    return text in words or any(word in text and _MYRIAD_SCRIPTS.fullmatch(word) for word in words)
 
 
 def is_number(word: str, language: str) -> bool:
@@ -91,11 +104,13 @@ def _fold(text: str) -> str:
     return _BETWEEN_WORDS.sub("", text).casefold()
 
 
-def _magnitude(word: str, language: str) -> int:
+def magnitude(word: str, language: str) -> int:
     """By how much a word such as `million` or `万元` multiplies the number before it."""
     word, known = _fold(word), _magnitudes(language)
     found = [
-        name for name in known if word == name or (word.startswith(name) and _UNSPACED.match(name))
+        name
+        for name in known
+        if word == name or (word.startswith(name) and _MYRIAD_SCRIPTS.match(name))
     ]
     return known[max(found, key=len)] if found else 1
 

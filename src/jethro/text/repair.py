@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import accumulate, groupby
 
 import regex
 
 from jethro.text.masking import Masker
-from jethro.text.numbers import figure, says, spellings, values
+from jethro.text.numbers import figure, is_number, magnitude, multiplied, says, spellings, values
 from jethro.text.spacing import text_of
 from jethro.text.splitting import mask_of
 from jethro.text.tokens import Mask, Piece, Token
@@ -17,7 +17,9 @@ from jethro.text.tokens import Mask, Piece, Token
 # The most pieces that a number in words is looked for in.
 _LONGEST_SPELLING = 12
 # These take their arguments, or open and close, by their order alone.
-_ORDERED = regex.compile(r"%(?!\d+\$|\(|\d+$|\w+%$|\{).*|\{(?:[:!%].*)?\}|<.*(?<!/)>")
+_ORDERED = regex.compile(
+    r"%(?!\d+\$|[(<{%]|\d+$|\w+%$).*|\{(?:[:!%].*)?\}|\{\{[#/^].*|<.*(?<!/)>|\[.*", regex.DOTALL
+)
 _MAX_REPEATS = 2
 
 
@@ -49,10 +51,27 @@ class Repairer:
         missing = [at for at in masks if not _claim_copy(slots, source[at])]
         missing += [at for at in others if not self._claim_word(slots, at, source)]
         for position in missing:
-            _supply(slots, position, source[position])
+            _supply(slots, position, self._in_full(slots, source, position))
         slots = [slot for slot in slots if not _is_surplus(slot, source)]
         _restore_order(slots)
         return slots or [Slot(token, {at}, is_supplied=True) for at, token in enumerate(source)]
+
+    def _in_full(self, slots: list[Slot], source: Sequence[Token], position: int) -> Token:
+        """What to supply. `3万` becomes `30,000`, in place of any other words for that value."""
+        token, language = source[position], self.masker.target_language
+        following = "".join(each.surface for each in source[position + 1 : position + 2])
+        is_word = token.mask or mask_of(token.surface) is not Mask.NUMBER
+        if is_word or (factor := magnitude(following, self.masker.source_language)) == 1:
+            return token
+
+        def is_wrong(slot: Slot) -> bool:
+            is_numeral = is_number(slot.text, language) or slot.text == following
+            return (
+                is_numeral and not slot.is_claimed and bool(slot.sources & {position, position + 1})
+            )
+
+        slots[:] = [slot for slot in slots if not is_wrong(slot)]
+        return replace(token, surface=multiplied(token.surface, factor, language))
 
     def _is_owed(self, token: Token) -> bool:
         return text_of(token.word) in self.masker.familiar or bool(mask_of(token.surface))
@@ -81,11 +100,10 @@ class Repairer:
         own, language = self.masker.source_language, self.masker.target_language
         surfaces = [token.surface for token in source[position : position + 2]]
         texts, worth = [slot.text for slot in slots[at:][:_LONGEST_SPELLING]], _worth(surfaces, own)
-        if digits := figure(texts[0]):
-            return digits == figure(surfaces[0]) or not worth.isdisjoint(_worth(texts, language))
+        if figure(texts[0]):
+            return not worth.isdisjoint(_worth(texts, language))
         # Words such as `one` and `may` also translate other things than numbers.
         is_near = min((abs(other - position) for other in slots[at].sources), default=0) <= 1
-        worth |= values(surfaces[0], "", own)
         words = frozenset().union(*(spellings(value, language) for value in worth))
         return is_near and _starts_spelling(texts, words)
 
@@ -104,12 +122,12 @@ def _without_stutter(slots: list[Slot], source: Sequence[Token]) -> list[Slot]:
     """A word is not written more often in a row than twice, or than any is in the source."""
     runs = (len([*run]) for _, run in groupby(token.surface.casefold() for token in source))
     most = max(_MAX_REPEATS, *runs)
-    copies = Counter(token.surface for token in source)
+    copies = Counter(token.surface.casefold() for token in source)
     kept: list[Slot] = []
-    for _, group in groupby(slots, lambda slot: slot.text.casefold()):
+    for text, group in groupby(slots, lambda slot: slot.text.casefold()):
         run = list(group)
         are_copies = all(isinstance(slot.piece, Token) for slot in run)
-        limit = copies[run[0].text] if are_copies else most
+        limit = copies[text] if are_copies else most
         kept += run[:limit]
         kept[-1].sources.update(*(slot.sources for slot in run[limit:]))
     return kept

@@ -43,10 +43,9 @@ def surfaces(chunk: str, language: str) -> list[str]:
     return list(_chinese_words(found) if is_chinese(language) else _icu_words(found, language))
 
 
-def tags(line: str) -> list[Span]:
-    """Those outside code spans and other masks."""
-    found = compiled(patterns.TOKEN).finditer(line)
-    return [each.span() for each in found if each[0][0] == "<" and mask_of(each[0]) is Mask.TAG]
+def token_spans(line: str) -> Iterator[Span]:
+    """Runs of an unspaced script are left whole."""
+    return (match.span() for match in compiled(patterns.TOKEN).finditer(line))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,17 +1,18 @@
-"""Paired inline tags are lifted out of a line, and put back around what their words became."""
+"""Lifting paired inline tags out of a line, so that no model has to keep them in order."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple, Self
 
-from jethro.text.splitting import tags
-from jethro.text.tokens import Span
+from jethro.text.splitting import mask_of, token_spans
+from jethro.text.tokens import Mask, Span, Token
 
-_NAME = re.compile(r"</?([\w:.-]+)")
+_NAME = re.compile(r"[<\[]/?([\w:.-]+)")
+_CLOSINGS = ("</", "[/", "](")
 # No sentence runs across one of these.
 _BLOCK = re.compile(
     r"</?(?:blockquote|body|br|caption|d[dlt]|div|h[1-6r]|li|[ou]l|option|p|t[dhr]|table|title)"
@@ -20,8 +21,6 @@ _BLOCK = re.compile(
 )
 # Tags that enclose more levels than this stay in the line, and keep their order as masks.
 _MAX_DEPTH = 32
-# How many links away a pair looks for a word to wrap, if its own have no translation.
-_REACH = 20
 
 
 @dataclass
@@ -41,10 +40,23 @@ class Lifted(NamedTuple):
     # Where each tag was, and the length of all the tags before it, and then of all.
     places: list[int]
     lengths: list[int]
+    seams: list[int]
 
     @classmethod
     def unchanged(cls, line: str) -> Self:
-        return cls(line, [], [], [0])
+        return cls(line, [], [], [0], [])
+
+    @property
+    def parted(self) -> str:
+        """The text to tokenise, with a space at each seam."""
+        return " ".join(self.text[slice(*span)] for span in pairwise([0, *self.seams, None]))
+
+    def unparted(self, tokens: Iterable[Token]) -> Iterator[Token]:
+        """From tokens of `parted` to those of `text`."""
+        spaces = [seam + before for before, seam in enumerate(self.seams)]
+        for token in tokens:
+            start, end = (at - bisect_left(spaces, at) for at in token.span)
+            yield replace(token, surface=self.text[start:end], start=start, end=end)
 
     def raw(self, span: Span) -> Span:
         return shifted(span, self.places, self.lengths)
@@ -53,28 +65,19 @@ class Lifted(NamedTuple):
         return self.places[bisect_right(self.places, span[0]) : bisect_left(self.places, span[1])]
 
 
-class Cell(NamedTuple):
-    """A word of a translation, and the words and the sentence that it comes from."""
-
-    span: Span
-    sources: list[Span]
-    sentence: Span
-    is_copy: bool
-
-
 def is_block(surface: str) -> bool:
     return bool(_BLOCK.match(surface))
 
 
 def lift(line: str) -> Lifted:
-    if "</" not in line:
+    if not any(closing in line for closing in _CLOSINGS):
         return Lifted.unchanged(line)
     paired = [*_with_padding(_paired_tags(line), line)]
     lengths = [*accumulate((end - start for start, end in paired), initial=0)]
     places = [start - length for (start, _), length in zip(paired, lengths, strict=False)]
     stack = [Wrap("", 0)]
     for span, place in zip(paired, places, strict=True):
-        if (tag := line[slice(*span)]).lstrip().startswith("</"):
+        if _is_closing(tag := line[slice(*span)]):
             closed = stack.pop()
             closed.closing, closed.end = tag, place
         else:
@@ -82,13 +85,7 @@ def lift(line: str) -> Lifted:
             stack.append(opened)
     between = pairwise([(0, 0), *paired, (len(line), 0)])
     text = "".join(line[before[1] : after[0]] for before, after in between)
-    return Lifted(text, stack[0].inner, places, lengths)
-
-
-def project(lifted: Lifted, cells: Sequence[Cell], end: int) -> list[tuple[int, str]]:
-    """Each tag and its place in the translation, in order. Pairs nest as they did in the source."""
-    projection = _Projection([part for cell in cells for part in _parts(cell, lifted)])
-    return list(projection.place(lifted.wraps, range(len(projection.cells)), end))
+    return Lifted(text, stack[0].inner, places, lengths, _seams(text, line, paired, places))
 
 
 def shifted(span: Span, places: Sequence[int], lengths: Sequence[int]) -> Span:
@@ -100,17 +97,41 @@ def shifted(span: Span, places: Sequence[int], lengths: Sequence[int]) -> Span:
 def _paired_tags(line: str) -> list[Span]:
     paired: list[Span] = []
     unclosed: deque[tuple[str, Span]] = deque(maxlen=_MAX_DEPTH)
-    for span in tags(line):
-        tag = line[slice(*span)]
-        if is_block(tag) or tag.endswith("/>") or not (match := _NAME.match(tag)):
+    for span in token_spans(line):
+        if not (name := _name_of(tag := line[slice(*span)])):
             continue
-        if not tag.startswith("</"):
-            unclosed.append((match[1].lower(), span))
-        elif any(name == match[1].lower() for name, _ in unclosed):
-            while (opening := unclosed.pop())[0] != match[1].lower():
+        if not _is_closing(tag):
+            unclosed.append((name, span))
+        elif any(other == name for other, _ in unclosed):
+            while (opening := unclosed.pop())[0] != name:
                 pass
             paired += [opening[1], span]
     return sorted(paired)
+
+
+def _name_of(token: str) -> str | None:
+    """If it can be one of a pair. The two ends of a link in Markdown are one too."""
+    if token == "[" or token.startswith("]("):
+        return "["
+    if mask_of(token) is not Mask.TAG or is_block(token) or token.endswith("/>"):
+        return None
+    return match[1].lower() if (match := _NAME.match(token)) else None
+
+
+def _is_closing(tag: str) -> bool:
+    return tag.lstrip().startswith(_CLOSINGS)
+
+
+def _seams(text: str, line: str, paired: list[Span], places: list[int]) -> list[int]:
+    """Where a tag parts two words, as in `note<sup>1</sup>`. In `<b>F</b>ile` it does not."""
+    seams = []
+    for place, run in groupby(zip(places, paired, strict=True), lambda each: each[0]):
+        left, right = text[place - 1 : place], text[place : place + 1]
+        ends = [_is_closing(line[slice(*span)]) for _, span in run]
+        differ = left.isdigit() != right.isdigit() or (left.islower() and right.isupper())
+        if left.isalnum() and right.isalnum() and (differ or ends[0] > ends[-1]):
+            seams.append(place)
+    return seams
 
 
 def _with_padding(paired: list[Span], line: str) -> Iterator[Span]:
@@ -118,78 +139,6 @@ def _with_padding(paired: list[Span], line: str) -> Iterator[Span]:
     taken = 0
     for start, end in paired:
         if start > taken and line[start - 1] == " " == line[end : end + 1]:
-            start, end = (start - 1, end) if line[start + 1] == "/" else (start, end + 1)
+            start, end = (start - 1, end) if _is_closing(line[start:end]) else (start, end + 1)
         yield start, end
         taken = end
-
-
-def _parts(cell: Cell, lifted: Lifted) -> list[Cell]:
-    """A tag can stand inside a copied word, as in `H<sub>2</sub>O`."""
-    if not cell.is_copy:
-        return [cell]
-    (start, end), distance = cell.sources[0], cell.span[0] - cell.sources[0][0]
-    edges = dict.fromkeys([start, *lifted.places_within((start, end)), end])
-    return [
-        cell._replace(span=(left + distance, right + distance), sources=[(left, right)])
-        for left, right in pairwise(edges)
-    ]
-
-
-class _Projection:
-    def __init__(self, cells: list[Cell]) -> None:
-        self.cells = cells
-        self._links = sorted((span, at) for at, cell in enumerate(cells) for span in cell.sources)
-
-    def place(self, wraps: list[Wrap], room: range, end: int) -> Iterator[tuple[int, str]]:
-        """Siblings share the cells of `room`. One that gets none stands empty at `end`."""
-        taken: set[int] = set()
-        placed: list[tuple[Span, range, Wrap]] = []
-        for wrap in sorted(wraps, key=lambda each: each.start == each.end):
-            run = self._best_run(wrap, room, taken) or self._nearest(wrap, room, taken)
-            span = (self.cells[run[0]].span[0], self.cells[run[-1]].span[1]) if run else (end, end)
-            if run and wrap.start == wrap.end:
-                follows = self.cells[run[0]].sources[0][0] < wrap.start
-                span, run = (span[follows], span[follows]), range(0)
-            taken.update(run)
-            placed.append((span, run, wrap))
-        for span, run, wrap in sorted(placed, key=lambda each: each[0]):
-            yield span[0], wrap.opening
-            yield from self.place(wrap.inner, run, span[1])
-            yield span[1], wrap.closing
-
-    def _best_run(self, wrap: Wrap, room: range, taken: set[int]) -> range:
-        """The run of cells in which those from inside the pair most outnumber the others."""
-        first = bisect_right(self._links, wrap.start, key=lambda link: link[0][1])
-        last = bisect_left(self._links, wrap.end, key=lambda link: link[0][0])
-        inside = {at for _, at in self._links[first:last] if at in room and at not in taken}
-        if not inside or wrap.start == wrap.end:
-            return range(0)
-        best, best_total, start, total = range(0), 0, 0, 0
-        for at in range(min(inside), max(inside) + 1):
-            if total <= 0:
-                start, total = at, 0
-            gain = 1 if at in inside else -bool(self.cells[at].sources)
-            total = 0 if at in taken else total + gain
-            if total > best_total:
-                best, best_total = range(start, at + 1), total
-
-        def belongs(at: int) -> bool:
-            if at not in room or at in taken:
-                return False
-            return wrap.start <= self.cells[at].sentence[0] < self.cells[at].sentence[1] <= wrap.end
-
-        start, stop = best.start, best.stop
-        while belongs(start - 1):
-            start -= 1
-        while belongs(stop):
-            stop += 1
-        return range(start, stop)
-
-    def _nearest(self, wrap: Wrap, room: range, taken: set[int]) -> range:
-        middle = bisect_left(self._links, wrap.start, key=lambda link: link[0][0])
-        near = [
-            (max(start - wrap.end, wrap.start - end), at)
-            for (start, end), at in self._links[max(middle - _REACH, 0) : middle + _REACH]
-            if at in room and at not in taken
-        ]
-        return range(min(near)[1], min(near)[1] + 1) if near else range(0)

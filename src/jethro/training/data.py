@@ -60,6 +60,6 @@ class Data:
         corpus = replace(self.corpus, target_vocabulary=vocabulary)
         sources = (pair.source for pair in self.tuning_pairs)
         texts = (
-            source if corpus.source_codec.tokenized else lift(source).text for source in sources
+            source if corpus.source_codec.tokenized else lift(source).parted for source in sources
         )
         return Sentences.of(corpus.copy_ids(corpus.tokens(text)) for text in texts)

@@ -8,9 +8,9 @@ from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.numbering import Numbering
 from jethro.text.gaps import with_gaps
+from jethro.text.projection import Cell
 from jethro.text.repair import Repairer, Slot
 from jethro.text.segmenting import Segment
-from jethro.text.tags import Cell
 from jethro.text.tokens import Piece, Span, Token
 from jethro.text.vocabulary import UNK
 from jethro.translation.engines import Engine, Request
@@ -58,7 +58,8 @@ class SentenceTranslator:
 
         def cell(slot: Slot, span: Span) -> Cell:
             if isinstance(slot.piece, Token):
-                return Cell(span, [slot.piece.span], source.span, is_copy=True)
+                is_exact = slot.text == line[slice(*slot.piece.span)]
+                return Cell(span, [slot.piece.span], source.span, is_copy=is_exact)
             return Cell(span, [tokens[at].span for at in sorted(slot.sources)], source.span, False)
 
         repaired = frozenset(at for at, slot in enumerate(slots) if slot.is_supplied)

@@ -14,10 +14,11 @@ from jethro.memory.store import Match, Memory
 from jethro.smt.decoder import Additions
 from jethro.smt.stateless import Feature
 from jethro.text.gaps import is_notable
+from jethro.text.projection import Cell, project
 from jethro.text.resegmenting import in_known_words
 from jethro.text.segmenting import Segment, segments
 from jethro.text.splitting import is_unspaced
-from jethro.text.tags import Cell, Lifted, is_block, lift, project, shifted
+from jethro.text.tags import Lifted, is_block, lift, shifted
 from jethro.text.tokens import Span, Token
 from jethro.training.corpus_files import load_memory, load_numbering
 from jethro.training.manifest import SystemRecord
@@ -70,7 +71,9 @@ class Translator:
         """`network` is one of this statistical system's features."""
         decoder, numbering = cast(StatisticalEngine, self._engine).decoder, self._numbering
         features = {each.name: each for each in cast(Additions, decoder.additions).stateless}
-        tokens, phrase = find_phrase([each.tokens for each in self._segments(line)], span)
+        tokens, phrase = find_phrase(
+            [each.tokens for each in self._segments(Lifted.unchanged(line))], span
+        )
         source = Sentences.of([numbering.source_ids(tokens)])
 
         def spell(ids: Ids) -> str:
@@ -89,11 +92,13 @@ class Translator:
         is_raw = not self._numbering.source_codec.tokenized
         return load_memory(self._store, self._system) if is_raw else None
 
-    def _segments(self, text: str) -> list[Segment]:
-        codec, tokens = self._numbering.source_codec, self._numbering.tokens(text)
+    def _segments(self, line: Lifted) -> list[Segment]:
+        codec, tokens = self._numbering.source_codec, self._numbering.tokens(line.parted)
+        if line.seams:
+            tokens = [*line.unparted(tokens)]
         if not codec.tokenized and is_unspaced(codec.language):
             tokens = [*in_known_words(tokens, self._numbering.source_vocabulary)]
-        return segments(text, tokens, codec, self._system.max_words)
+        return segments(line.text, tokens, codec, self._system.max_words)
 
     def _readings(self, line: str, memory: Memory | None, nbest: int | None) -> list[_Line]:
         if not memory or not (match := memory.exact(line)):
@@ -105,7 +110,7 @@ class Translator:
     def _read(self, line: str, memory: Memory | None) -> _Line:
         is_raw = not self._numbering.source_codec.tokenized
         lifted = lift(line) if is_raw else Lifted.unchanged(line)
-        parts = self._segments(lifted.text)
+        parts = self._segments(lifted)
 
         def stored(part: Segment) -> Match | None:
             """A stored translation has no links by which to place a tag."""

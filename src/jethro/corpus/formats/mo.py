@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jethro.corpus.collecting import Collector
 from jethro.corpus.formats.catalogue import Message, add_messages
-from jethro.corpus.lines import open_bytes
+from jethro.corpus.lines import check_encoding, open_bytes
 from jethro.errors import InputError, SettingsError
 
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
