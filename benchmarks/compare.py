@@ -26,6 +26,7 @@ COMPARISONS = {
     "lm-queries": language_model.queries,
     "search": decoding.search,
     "pipeline": pipeline.training,
+    "phrase-quality": pipeline.quality,
     "grammar": extraction.grammars,
 }
 

@@ -97,6 +97,8 @@ def trial(
     corpus: str, system: str, config: Config, seed: int, options: argparse.Namespace
 ) -> dict[str, Any]:
     """One tuning of one system, and its translations."""
+    # A folder keeps one network for each system, so each variant has its own.
+    folder = options.work / (f"{corpus}-{digest(config)}" if config else corpus)
     config = config | {"tuning": {"seed": seed}}
     key = digest([load_config(None, config), options.minutes, options.threads, _part(options)])
     record = options.work / f"{corpus}-{system}-{key}.json"
@@ -107,7 +109,7 @@ def trial(
             dev=data / "dev.tok",
             source=source,
             target="en",
-            out=options.work / corpus,
+            out=folder,
             systems=system,
             tokenized=True,
             minutes=options.minutes,

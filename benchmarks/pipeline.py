@@ -16,11 +16,29 @@ _SEEDS = (1, 2, 3)
 _STARTS = 5
 
 
+def quality(setup: Setup) -> Iterator[Row]:
+    """With the default settings."""
+    for corpus in CORPORA:
+        folder, test, scores = setup.work / f"{corpus}-phrase", setup.data / corpus / "test.tok", []
+        for seed in _SEEDS:
+            run(*train_command(setup, corpus, folder), "--system", "phrase", "--seed", seed)
+            scores.append(jethro.load(folder).evaluate(test).systems["phrase"].bleu)
+        yield {
+            "corpus": corpus,
+            "BLEU": round(mean(scores), 2),
+            "BLEU by seed": [round(score, 2) for score in scores],
+            **peer("Moses BLEU", corpus, None),
+        }
+
+
 def training(setup: Setup) -> Iterator[Row]:
+    """With MERT, as in Moses."""
+    as_moses = setup.work / "mert.toml"
+    as_moses.write_text('tuning.optimizer = "mert"\n')
     for corpus, source in CORPORA.items():
         data, folder = setup.data / corpus, setup.work / f"{corpus}-phrase"
         shutil.rmtree(folder, ignore_errors=True)
-        command = *train_command(setup, corpus, folder), "--system", "phrase"
+        command = *train_command(setup, corpus, folder), "--system", "phrase", "--config", as_moses
         times, scores = [], []
         for seed in _SEEDS:  # Only the first run builds every stage.
             threads = () if times else ("--threads", 1)
