@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, help="where the models go")
     parser.add_argument("--cases", type=Path, help="Chinese lines, with what each has to `keep`")
     parser.add_argument("--tasks", nargs="+", choices=_TASKS, default=list(_TASKS))
-    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--minutes", type=float, default=7)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
