@@ -11,7 +11,8 @@ _TABLE = re.compile(r"(<!-- ([\w-]+)\.json -->\n).*?(<!-- end -->)", re.DOTALL)
 
 def markdown(rows: list[dict[str, object]]) -> str:
     """There are more figures than cases, so each case is a column."""
-    lines = [[name, *(_cell(row.get(name, "")) for row in rows)] for name in rows[0]]
+    names = dict.fromkeys(name for row in rows for name in row)
+    lines = [[name, *(_cell(row.get(name, "")) for row in rows)] for name in names]
     if not isinstance(next(iter(rows[0].values())), str):
         lines.insert(0, [""] * len(lines[0]))
     lines.insert(1, ["---", *["---:"] * len(rows)])
