@@ -162,7 +162,7 @@ class Translator:
         return Translation(
             text=text,
             score=sum((hypothesis.score for hypothesis in chosen), 0.0),
-            alignment=links,
+            alignment=sorted(links, key=lambda link: link.source),
             words=words,
             features=features or None,
             exact_match=bool(line.stored) and all(line.stored),
