@@ -9,7 +9,7 @@ import numpy as np
 from jethro.arrays import Ids
 from jethro.text.codec import Codec
 from jethro.text.masking import Masker, mask_alone
-from jethro.text.tags import lift
+from jethro.text.tags import untagged
 from jethro.text.tokens import Mask, Token
 from jethro.text.vocabulary import Vocabulary
 
@@ -35,7 +35,7 @@ class Numbering:
 
     def target_words(self, text: str) -> list[str]:
         """Of target text that has no source."""
-        words = self.target_codec.words(text if self.target_codec.tokenized else lift(text).parted)
+        words = self.target_codec.words(untagged(text, tokenized=self.target_codec.tokenized))
         return mask_alone(words) if self.masker else words
 
     def source_ids(self, tokens: Sequence[Token]) -> list[int]:

@@ -79,10 +79,10 @@ class Repairer:
     def _claim_word(self, slots: list[Slot], position: int, source: Sequence[Token]) -> bool:
         """It may gain an ending, and a number may have another magnitude, or be a month."""
         token = source[position]
-        is_number = mask_of(token.surface) is Mask.NUMBER
+        is_figure = mask_of(token.surface) is Mask.NUMBER
 
         def keeps(at: int) -> bool:
-            if is_number:
+            if is_figure:
                 return self._keeps_value(slots, at, source, position)
             text, sought = slots[at].text.casefold(), text_of(token.word).casefold()
             return text == sought or (position in slots[at].sources and text.startswith(sought))

@@ -88,6 +88,11 @@ def lift(line: str) -> Lifted:
     return Lifted(text, stack[0].inner, places, lengths, _seams(text, line, paired, places))
 
 
+def untagged(line: str, *, tokenized: bool) -> str:
+    """The text that training tokenises."""
+    return line if tokenized else lift(line).parted
+
+
 def shifted(span: Span, places: Sequence[int], lengths: Sequence[int]) -> Span:
     """Where a span lies once tags stand at these places. Those at its edges stay outside it."""
     start, end = span

@@ -10,7 +10,7 @@ from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair
 from jethro.corpus.preparing import PreparedCorpus, prepare
 from jethro.memory.store import Memory
-from jethro.text.tags import lift
+from jethro.text.tags import untagged
 from jethro.text.vocabulary import Vocabulary
 from jethro.training.corpus_files import MEMORY
 from jethro.training.job import Job
@@ -58,8 +58,6 @@ class Data:
     def copy_ids(self, vocabulary: Vocabulary) -> Sentences:
         """The target id of each source word of the tuning pairs, if it is copied through."""
         corpus = replace(self.corpus, target_vocabulary=vocabulary)
-        sources = (pair.source for pair in self.tuning_pairs)
-        texts = (
-            source if corpus.source_codec.tokenized else lift(source).parted for source in sources
-        )
+        tokenized = corpus.source_codec.tokenized
+        texts = (untagged(pair.source, tokenized=tokenized) for pair in self.tuning_pairs)
         return Sentences.of(corpus.copy_ids(corpus.tokens(text)) for text in texts)

@@ -18,6 +18,7 @@ from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
 from jethro.training.systems import CONTEXT_NETWORKS, STATISTICAL, canonical_name
 from jethro.translation.disambiguation import Disambiguation
+from jethro.translation.documents import translate_document
 from jethro.translation.engines import Request
 from jethro.translation.results import Translation
 from jethro.translation.translator import Translator
@@ -107,7 +108,6 @@ class Model:
         threads: int | None = None,
     ) -> bytes:
         """Fill in a PO, XLIFF, HTML or SRT file. `out` is written atomically: it may be `path`."""
-        from jethro.translation.documents import translate_document  # Slow to import.
 
         def translate(texts: list[str]) -> list[str]:
             found = self.translate(
