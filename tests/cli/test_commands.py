@@ -25,7 +25,7 @@ def test_train_evaluate_and_describe_a_tsv_file(run, tmp_path):
     assert "dropped 1 for an empty side (memory.tsv:201)" in log
 
     scores = json.loads(run("evaluate", "model", "memory.tsv", "--json")[1])
-    assert scores["systems"]["phrase"].keys() == {"bleu", "chrf", "p_value"}
+    assert scores["systems"]["phrase"].keys() == {"bleu", "chrf", "p_value", "adequacy"}
     assert scores["systems"]["phrase"]["bleu"] > 90
     assert "tok:13a" in scores["signature"]
     assert all(part in run("info", "model")[1] for part in ["eo to en", "phrase", "holds the text"])

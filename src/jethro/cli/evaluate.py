@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import jethro
 from jethro.cli.options import Device, Encoding, ExactMatches, Json, ModelFolder, Threads
-from jethro.cli.tables import print_scores
+from jethro.cli.tables import print_adequacy, print_scores
 
 
 def evaluate(
@@ -31,7 +31,7 @@ def evaluate(
     threads: Threads = None,
     device: Device = "cpu",
 ) -> None:
-    """Score a model's systems with BLEU and chrF, and test their differences."""
+    """Score a model's systems with BLEU and chrF, and count dropped, repeated and rare words."""
     evaluation = jethro.load(folder, device=device).evaluate(
         corpus,
         systems=system or (),
@@ -45,5 +45,7 @@ def evaluate(
         print(json.dumps(asdict(evaluation)))
     else:
         print_scores(evaluation)
+        print()
+        print_adequacy(evaluation)
         print(f"\nExact matches from the memory: {evaluation.exact_matches:,}")
         print(evaluation.signature)

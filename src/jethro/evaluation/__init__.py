@@ -1,1 +1,1 @@
-"""Metrics and significance."""
+"""Metrics, significance and adequacy counts."""

@@ -9,6 +9,7 @@ from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.significance import PairedTest, Result
 
 from jethro.errors import InputError
+from jethro.evaluation.adequacy import Adequacy
 from jethro.text.languages import base_language, is_chinese
 
 # It narrates each step of a significance test.
@@ -24,6 +25,8 @@ class Score:
     chrf: float
     # Of the difference in BLEU from the first system, which itself has None.
     p_value: float | None
+    # Counting needs a model's words, which `score_systems` does not have.
+    adequacy: Adequacy | None = None
 
 
 @dataclass(frozen=True)

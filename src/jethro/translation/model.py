@@ -1,13 +1,13 @@
 """A trained model folder, opened for use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jethro.corpus.lines import read_lines
 from jethro.errors import InputError, ModelError, SettingsError
 from jethro.files import replacing_bytes
 from jethro.hardware import check_device, thread_count
@@ -140,25 +140,22 @@ class Model:
         `references` are files of further translations. With `keep_unknown`, networks write UNK
         as the advice paper's baselines do.
         """
-        # These load slowly, and translating needs neither.
-        from jethro.corpus.reading import read_corpus
-        from jethro.evaluation.scores import score_systems
+        # It loads slowly, and translating does not need it.
+        from jethro.translation.evaluating import Evaluator, read_test_set
 
-        manifest = self.manifest
         asked = [systems] if isinstance(systems, str) else systems or self._usable
         names = list(dict.fromkeys(map(self._known, asked)))
-        pairs = read_corpus(Path(corpus), manifest.source, manifest.target, encoding)
-        translations = [[pair.target for pair in pairs]]
-        translations += [_read_reference(Path(path), len(pairs), encoding) for path in references]
-        sources = [pair.source for pair in pairs]
+        sources, translations = read_test_set(
+            Path(corpus), self.manifest, [*map(Path, references)], encoding
+        )
+        with self._loading():
+            evaluator = Evaluator(self.store, self.manifest)
         request = Request(
             thread_count(threads), keep_unknown=keep_unknown, exact_matches=exact_matches
         )
         results = {name: self._translate(sources, name, request) for name in names}
         outputs = {name: [each.text for each in found] for name, found in results.items()}
-        evaluation = score_systems(
-            outputs, translations, language=manifest.target, tokenized=manifest.tokenized
-        )
+        evaluation = evaluator.score(outputs, sources, translations)
         return replace(
             evaluation, exact_matches=sum(each.exact_match for each in results[names[0]])
         )
@@ -201,14 +198,16 @@ class Model:
 
     def _translator(self, system: str) -> Translator:
         if system not in self._translators:
-            self._translators[system] = self._load(system)
+            with self._loading():
+                self._translators[system] = Translator(
+                    self.store, self.manifest.systems[system], self._features, self._device
+                )
         return self._translators[system]
 
-    def _load(self, system: str) -> Translator:
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
         try:
-            return Translator(
-                self.store, self.manifest.systems[system], self._features, self._device
-            )
+            yield
         except ModelError:
             if Manifest.read(self.store.folder.parent) == self.manifest:
                 raise
@@ -220,13 +219,3 @@ class Model:
                 f"{self.folder} has no system {system!r}. It has: {', '.join(self.systems)}."
             )
         return canonical_name(system)
-
-
-def _read_reference(path: Path, expected: int, encoding: str) -> list[str]:
-    lines = read_lines(path, encoding=encoding)
-    if len(lines) < expected or any(map(str.strip, lines[expected:])):
-        raise InputError(
-            f"{path} has {len(lines):,} lines, and the corpus has {expected:,}. "
-            "A reference needs one line for each source line."
-        )
-    return lines[:expected]
