@@ -11,8 +11,10 @@ from jethro.advice.recommender import Candidates, Recommender
 from jethro.advice.settings import AdviceSettings
 from jethro.arrays import offsets_of
 from jethro.corpus.encoded import ParallelCorpus, Sentences
+from jethro.neural.batches import Batch, Pairs, Reading
 from jethro.neural.rnnsearch import RnnSearch
-from jethro.neural.settings import Shape
+from jethro.neural.settings import Shape, TransformerShape
+from jethro.neural.transformer import Transformer
 from jethro.neural.unadvised import UnadvisedNetwork
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.text.vocabulary import FIRST_WORD
@@ -21,7 +23,7 @@ from jethro.text.vocabulary import FIRST_WORD
 WORDS, KNOWN = 16, 12
 SHAPE = Shape(KNOWN, KNOWN, 8, 6, 8, True, True, output_dropout=0.2, embedding_dropout=0.2)
 WEIGHTS = np.array([0.2, 0.1, 0.3, 0.15, 0.4, 0.5], dtype=np.float32)
-KINDS = ["groundhog", "rnnsearch", "advised", "advised as in the paper"]
+KINDS = ["groundhog", "rnnsearch", "advised", "advised as in the paper", "transformer"]
 CPU = torch.device("cpu")
 
 
@@ -32,6 +34,23 @@ def random_sentences(rng, count, longest=6):
 
 def random_corpus(rng, count):
     return ParallelCorpus(random_sentences(rng, count), random_sentences(rng, count))
+
+
+def reading_of(sources, copy_ids=None):
+    return Reading(sources, sources, sources if copy_ids is None else copy_ids)
+
+
+def batch_of(sources, targets, device=CPU):
+    corpus = ParallelCorpus(Sentences.of(sources), Sentences.of(targets))
+    return Batch.of(Pairs.of_words(corpus), device)
+
+
+def tiny_transformer(ends_word, target_size):
+    """Its silent layers are made to speak, or nothing would depend on the source."""
+    transformer = Transformer(TransformerShape(target_size, 64, 1, 2, 0.1, 0.1), ends_word)
+    for matrix in transformer.hidden_matrices():
+        torch.nn.init.normal_(matrix, std=0.1)
+    return transformer
 
 
 def random_advisor(rng):
@@ -54,6 +73,8 @@ def tiny_network(kind, seed=0):
         return UnadvisedNetwork(RnnSearch(shape)).eval()
     if kind == "rnnsearch":
         return UnadvisedNetwork(RnnSearch(SHAPE)).eval()
+    if kind == "transformer":
+        return UnadvisedNetwork(tiny_transformer(np.ones(WORDS, dtype=bool), KNOWN)).eval()
     settings = AdviceSettings(
         recommendations=4, first_layer=8, second_layer=4, read_evidence=kind == "advised"
     )

@@ -10,6 +10,7 @@ VERBS = {"vidas": "sees", "amas": "likes", "sekvas": "follows", "trovas": "finds
 QUICK = {
     "tuning": {"max_rounds": 2, "restarts": 2},
     "network": {"embedding_size": 24, "hidden_size": 24},
+    "transformer": {"width": 64, "encoder_layers": 1, "decoder_layers": 1, "batch_pieces": 150},
     "trainer": {"max_epochs": 2, "learning_rate": 0.02, "mixed_precision": False},
     "beam": {"size": 4},
     "advice": {"first_layer": 16, "second_layer": 8, "folds": 3},
@@ -25,6 +26,9 @@ SYSTEMS = [
     "groundhog",
     "rnnsearch",
     "rnnsearch+advice",
+    "transformer",
+    "transformer+advice",
+    "combined",
 ]
 
 

@@ -11,7 +11,9 @@ namespace {
 
 // Eq. 9. Before the first word, all attention lies just before the sentence.
 float reordering(std::span<const float> attention, int position) {
-  if (attention.empty()) return static_cast<float>(-position);
+  if (std::ranges::none_of(attention, [](float weight) { return weight > 0; })) {
+    return static_cast<float>(-position);
+  }
   float distance = 0;
   for (int j = 0; j < std::ssize(attention); ++j) {
     distance += attention[j] * static_cast<float>(std::abs(position - j - 1));

@@ -26,7 +26,7 @@ struct Recommendation {
 struct AdviceContext {
   std::span<const WordId> source;
   std::span<const bool> covered;
-  // The previous step's attention. Empty at the first step.
+  // The previous step's attention. Empty or all zero at the first step.
   std::span<const float> attention;
   LmState history;
 };

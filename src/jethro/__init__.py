@@ -1,5 +1,6 @@
 """Train a translator from your own parallel text, on a CPU, with one command."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
         load,
         train,
     )
+
+# PyTorch's threads spin for milliseconds as they wait for each other, and beside another busy
+# program that makes training thirty times slower. It reads this when it is imported.
+os.environ.setdefault("GOMP_SPINCOUNT", "20000")
 
 __all__ = [
     "Candidates",

@@ -87,6 +87,7 @@ def train(
     own = by_name(features)
     job = Job(
         systems=_systems([systems] if isinstance(systems, str) else systems, own),
+        is_default=not systems,
         features=own,
         config=load_config(preset, Path(config) if isinstance(config, str | PathLike) else config),
         threads=thread_count(threads),

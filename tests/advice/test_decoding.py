@@ -3,12 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from tiny_networks import KNOWN, WEIGHTS, tiny_network
+from tiny_networks import KNOWN, WEIGHTS, reading_of, tiny_network
 
 from jethro.advice.advisor import Advisor
 from jethro.advice.recommender import Candidates, Recommender
 from jethro.arrays import offsets_of
 from jethro.corpus.encoded import Sentences
+from jethro.neural.settings import Switches
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.text.vocabulary import UNK
 
@@ -34,7 +35,7 @@ def write(source, generated, *, replacement_attention=0.0, attended=None):
 
     copy_ids = Sentences.of([[COPY_ID] * len(source)])
     with torch.inference_mode():
-        decoding = network.begin(Sentences.of([source]), copy_ids, keep_unknown=False)
+        decoding = network.begin(reading_of(Sentences.of([source]), copy_ids), Switches())
         written, first = [], np.array([0])
         for word in generated:
             decoding.predict()

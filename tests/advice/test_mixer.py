@@ -4,8 +4,9 @@ import torch
 from tiny_networks import KNOWN, tiny_network
 
 from jethro.advice.recommender import Recommendations
+from jethro.advice.switches import pseudo_recommendations, with_fixed_gate
 from jethro.neural.interface import Steps
-from jethro.text.vocabulary import UNK
+from jethro.text.vocabulary import FIRST_WORD, UNK
 
 # Steps with: one word from two positions, two words beyond the vocabulary, one word, and none.
 WORDS = np.array([[5, 5, 6], [KNOWN, KNOWN + 1, 7], [8, UNK, UNK], [UNK] * 3], dtype=np.int32)
@@ -19,11 +20,11 @@ def network(request):
 
 def weigh(network, rows=slice(None)):
     steps = Steps(torch.randn(4, 6), torch.randn(4, 8), torch.randn(4, 12), torch.rand(4, 3))
+    log_nmt = torch.randn(4, KNOWN).log_softmax(dim=1)
     features = -np.random.default_rng(0).random((4, 3, 6), dtype=np.float32)
     recommended = Recommendations(WORDS, POSITIONS, features.sum(axis=2), features).at(rows)
-    steps = steps.where(rows)
-    backbone = network.backbone
-    return network.mixer(backbone, steps, recommended), backbone.log_probabilities(steps)
+    steps = Steps(*(part[rows] for part in steps))
+    return network.mixer(network.backbone, steps, recommended), log_nmt[rows]
 
 
 def test_the_mixture_is_equation_13_and_sums_to_one(network):
@@ -33,7 +34,7 @@ def test_the_mixture_is_equation_13_and_sums_to_one(network):
         word = WORDS[step, slot] if WORDS[step, slot] < KNOWN else UNK
         smt[step, word] += advice.log_probabilities[step, slot].exp()
 
-    mixed = advice.mix(log_nmt).exp()
+    mixed = advice.mix(log_nmt.clone()).exp()
 
     torch.testing.assert_close(mixed, (1 - gate) * log_nmt.exp() + gate * smt)
     torch.testing.assert_close(mixed.sum(dim=1), torch.ones(4))
@@ -50,3 +51,19 @@ def test_a_batch_without_any_recommendation_trains_the_backbone_alone(network):
     mixed.sum().backward()
     torch.testing.assert_close(mixed, log_nmt[:, UNK])
     assert not any(parameter.grad.any() for parameter in network.mixer.parameters())
+
+
+@pytest.mark.parametrize("gate", [0.0, 0.2])
+def test_a_fixed_gate_holds_wherever_there_is_advice(network, gate):
+    advice, log_nmt = weigh(network)
+    fixed = with_fixed_gate(advice, gate)
+    torch.testing.assert_close(fixed.gate_logit.sigmoid(), torch.tensor([gate] * 3 + [0]))
+    assert torch.allclose(fixed.mix(log_nmt.clone()), log_nmt) == (gate == 0)
+
+
+def test_pseudo_recommendations_are_frequent_words_whatever_the_batch():
+    words = np.random.default_rng(0).integers(0, 30_000, (200, 25), dtype=np.int32)
+    real = Recommendations(words, words % 7, np.zeros(words.shape), np.zeros((200, 25, 6)))
+    pseudo = pseudo_recommendations(real, 30_000).words
+    assert set(pseudo.ravel()) == set(range(FIRST_WORD, FIRST_WORD + 500))
+    assert (pseudo_recommendations(real.at(slice(5, 6)), 30_000).words == pseudo[5]).all()

@@ -124,11 +124,9 @@ def test_a_mistake_gets_one_clear_message(command, message, run, tmp_path):
     assert error.count("\n") == 1
 
 
-def test_the_demo_shows_three_systems_and_what_to_try_next(run):
+def test_the_demo_shows_its_systems_and_what_to_try_next(run):
     status, out, _ = run("demo", "--minutes", 0.1)
     assert status == 0
-    assert all(
-        out.count(f"\n  {name} ") == 5 for name in ["phrase", "rnnsearch", "rnnsearch+advice"]
-    )
+    assert all(out.count(f"\n  {name} ") == 5 for name in ["reference", "phrase"])
     assert "BLEU" in out
     assert "translate jethro-demo/model" in out

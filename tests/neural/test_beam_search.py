@@ -1,20 +1,21 @@
-from itertools import product
+from collections import Counter
+from itertools import count, product
 
 import numpy as np
 import pytest
 import torch
-from tiny_networks import CPU, KINDS, KNOWN, random_sentences, tiny_network
+from tiny_networks import KINDS, KNOWN, batch_of, random_sentences, reading_of, tiny_network
 
-from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.neural.batches import Batch
+from jethro.corpus.encoded import Sentences
 from jethro.neural.beam_search import beam_search
-from jethro.neural.settings import BeamSettings
+from jethro.neural.settings import BeamSettings, Switches
 from jethro.text.vocabulary import BOS, EOS, UNK
+
+KEEPING = Switches(keep_unknown=True)
 
 
 def forced_score(network, source, words):
-    batch = Batch.of(ParallelCorpus(Sentences.of([source]), Sentences.of([words])), CPU)
-    return network.score(batch).reference.sum().item()
+    return network.score(batch_of([source], [words])).reference.sum().item()
 
 
 @pytest.mark.parametrize("exponent", [0.0, 1.0])
@@ -22,7 +23,7 @@ def forced_score(network, source, words):
 def test_beam_scores_equal_teacher_forced_scores(kind, exponent):
     network, sources = tiny_network(kind), random_sentences(np.random.default_rng(1), 5)
 
-    found = beam_search(network, sources, sources, BeamSettings(3, exponent), keep_unknown=True)
+    found = beam_search(network, reading_of(sources), BeamSettings(3, exponent), switches=KEEPING)
 
     for source, hypotheses in zip(sources, found, strict=True):
         assert len(hypotheses) >= 3
@@ -42,7 +43,7 @@ def test_every_hypothesis_copies_each_mask_and_writes_no_other(kind, ratio):
     settings = BeamSettings(3, max_length_ratio=ratio)
 
     found = beam_search(
-        tiny_network(kind), sources, sources, settings, masks=masks, keep_unknown=True
+        tiny_network(kind), reading_of(sources), settings, masks=masks, switches=KEEPING
     )
 
     for source, hypotheses in zip(sources, found, strict=True):
@@ -56,7 +57,9 @@ def test_every_hypothesis_copies_each_mask_and_writes_no_other(kind, ratio):
 def test_a_wide_beam_finds_every_short_translation_but_the_empty_one(kind):
     source = Sentences.of([[3, 7, 9]])
     words = [word for word in range(KNOWN) if word not in (BOS, EOS)]
-    [found] = beam_search(tiny_network(kind), source, source, BeamSettings(2000), keep_unknown=True)
+    [found] = beam_search(
+        tiny_network(kind), reading_of(source), BeamSettings(2000), switches=KEEPING
+    )
     short = {each.words for each in found if len(each.words) <= 2}
     assert short == {*product(words), *product(words, words)}
 
@@ -64,22 +67,27 @@ def test_a_wide_beam_finds_every_short_translation_but_the_empty_one(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_translation_does_not_depend_on_its_batch(kind):
     network, sources = tiny_network(kind), random_sentences(np.random.default_rng(2), 8)
-    together = beam_search(network, sources, sources, BeamSettings(4))
+    together = beam_search(network, reading_of(sources), BeamSettings(4))
     for source, [best, *_] in zip(sources, together, strict=True):
         one = Sentences.of([source])
-        [[alone, *_]] = beam_search(network, one, one, BeamSettings(4))
+        [[alone, *_]] = beam_search(network, reading_of(one), BeamSettings(4))
         assert (alone.words, alone.links, alone.copies) == (best.words, best.links, best.copies)
 
 
 def test_unk_copies_the_source_word_that_has_the_most_attention():
     network, source, copy_ids = tiny_network("rnnsearch"), [5, UNK, 7], [40, 41, 42]
     network.backbone.output_bias.data[UNK] = 5
-    arguments = network, Sentences.of([source]), Sentences.of([copy_ids]), BeamSettings(2)
-    [[kept, *_]] = beam_search(*arguments, keep_unknown=True)
+    arguments = (
+        network,
+        reading_of(Sentences.of([source]), Sentences.of([copy_ids])),
+        BeamSettings(2),
+    )
+    [[kept, *_]] = beam_search(*arguments, switches=KEEPING)
     [[copied, *_]] = beam_search(*arguments)
 
-    pairs = ParallelCorpus(Sentences.of([source]), Sentences.of([kept.words]))
-    attended = network.backbone.force(Batch.of(pairs, CPU)).attention[0, :, :3].argmax(dim=1)
+    attended = (
+        network.backbone.force(batch_of([source], [kept.words])).attention[:, :3].argmax(dim=1)
+    )
     expected = {at: attended[at].item() for at, word in enumerate(kept.words) if word == UNK}
     assert expected
     assert not kept.copies
@@ -87,10 +95,45 @@ def test_unk_copies_the_source_word_that_has_the_most_attention():
     assert [copied.words[at] for at in expected] == [copy_ids[j] for j in expected.values()]
 
 
+def most_copies(words, period):
+    """How often any phrase of that length stands in a row."""
+    return max(
+        next(n for n in count(1) if words[at : at + period * (n + 1)] != phrase * (n + 1))
+        for at in range(len(words))
+        if (phrase := words[at : at + period])
+    )
+
+
+@pytest.mark.parametrize(("source", "spare"), [([3, 4, 5, 6], 0), ([3, 4, 3, 4, 3, 4], 2)])
+@pytest.mark.parametrize("favourites", [[5], [5, 6], [5, 6, 7], [UNK]])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_network_that_would_loop_repeats_little_more_than_its_source(
+    kind, favourites, source, spare
+):
+    network = tiny_network(kind)
+    network.backbone.output_bias.data[favourites] = 12
+    reading = reading_of(Sentences.of([source]), Sentences.of([[40] * len(source)]))
+    [found] = beam_search(network, reading, BeamSettings(3, max_length_ratio=6))
+    if favourites == [5]:
+        assert max(most_copies(each.words, 1) for each in found) == 3
+    for each in found:
+        assert most_copies(each.words, 1) <= 3
+        assert all(most_copies(each.words, period) <= 2 + spare for period in range(2, 9))
+        phrases = Counter(each.words[at : at + 4] for at in range(len(each.words)))
+        assert max(phrases.values()) <= 2 + spare
+
+
+def test_a_run_in_the_source_may_be_as_long_in_the_translation():
+    network, source = tiny_network("rnnsearch"), Sentences.of([[3] + [4] * 9])
+    network.backbone.output_bias.data[5] = 12
+    [found] = beam_search(network, reading_of(source), BeamSettings(3))
+    assert max(most_copies(each.words, 1) for each in found) == 11
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("kind", KINDS)
 def test_cuda_translates_as_the_cpu_does(kind):
     network, sources = tiny_network(kind), random_sentences(np.random.default_rng(3), 5)
-    on_cpu = beam_search(network, sources, sources, BeamSettings(3))
-    on_gpu = beam_search(network.cuda(), sources, sources, BeamSettings(3))
+    on_cpu = beam_search(network, reading_of(sources), BeamSettings(3))
+    on_gpu = beam_search(network.cuda(), reading_of(sources), BeamSettings(3))
     assert [each[0].words for each in on_gpu] == [each[0].words for each in on_cpu]

@@ -7,7 +7,7 @@ from tiny_networks import CPU, KINDS, random_corpus, random_sentences, tiny_netw
 
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.errors import SettingsError
-from jethro.neural.batches import Batch, PairExamples, bucketed_batches
+from jethro.neural.batches import Batch, MixedExamples, PairExamples, Pairs, bucketed_batches
 from jethro.neural.schedule import Schedule
 from jethro.neural.settings import TrainerSettings
 from jethro.neural.trainer import Trainer, mean_loss
@@ -20,7 +20,7 @@ DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 
 def copying_task(seed, count):
     sentences = random_sentences(np.random.default_rng(seed), count, longest=3)
-    return ParallelCorpus(sentences, sentences)
+    return Pairs.of_words(ParallelCorpus(sentences, sentences))
 
 
 TRAIN, DEV = copying_task(0, 160), copying_task(1, 30)
@@ -50,22 +50,27 @@ def test_mixed_precision_has_nearly_the_same_gradient(kind, device):
     def gradient(mixed):
         with torch.autocast(device, torch.bfloat16, enabled=mixed):
             loss = sum(network.score(batch)).sum()
-        return torch.cat([g.flatten() for g in torch.autograd.grad(loss, network.parameters())])
+        parts = torch.autograd.grad(loss, [*network.parameters()], materialize_grads=True)
+        return torch.cat([part.flatten() for part in parts])
 
     assert torch.cosine_similarity(gradient(True), gradient(False), dim=0) > 0.99
 
 
-@pytest.mark.parametrize("optimizer", ["adam", "adadelta"])
-def test_a_resumed_run_ends_with_the_same_weights(optimizer, tmp_path, monkeypatch):
-    settings = replace(SETTINGS, optimizer=optimizer, max_epochs=4)
-    whole, stopped, resumed = (tiny_network("rnnsearch") for _ in range(3))
+@pytest.mark.parametrize(
+    ("kind", "optimizer"),
+    [("rnnsearch", "adam"), ("rnnsearch", "adadelta"), ("transformer", "adam")],
+)
+def test_a_resumed_run_ends_with_the_same_weights(kind, optimizer, tmp_path, monkeypatch):
+    per_update = tiny_network(kind).habits.batches_per_update
+    settings = replace(SETTINGS, optimizer=optimizer, max_epochs=4 * per_update)
+    whole, stopped, resumed = (tiny_network(kind) for _ in range(3))
     train(whole, tmp_path / "whole", settings)
 
     calls = []
 
     def score_then_stop(batch, score=stopped.score):
         calls.append(batch)
-        if len(calls) > 65:
+        if len(calls) > 65 * per_update:
             raise KeyboardInterrupt
         return score(batch)
 
@@ -78,8 +83,39 @@ def test_a_resumed_run_ends_with_the_same_weights(optimizer, tmp_path, monkeypat
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
 
 
+def test_batches_side_by_side_make_the_same_update(tmp_path):
+    def weights(threads):
+        torch.set_num_threads(threads)
+        network, settings = (
+            tiny_network("transformer"),
+            replace(SETTINGS, max_epochs=1, muon_rate=0),
+        )
+        train(network, tmp_path / str(threads), settings)
+        assert torch.get_num_threads() == threads
+        return network.state_dict()
+
+    torch.testing.assert_close(weights(2), weights(1), atol=1e-3, rtol=0)
+
+
+def test_early_examples_are_taught_until_the_rate_falls(tmp_path, monkeypatch):
+    network, swaps = tiny_network("rnnsearch"), []
+
+    def score(batch, score=network.score):
+        swaps.extend([batch.pairs.is_swapped] * network.training)
+        return score(batch)
+
+    monkeypatch.setattr(network, "score", score)
+    plain = PairExamples.for_training(TRAIN, SETTINGS)
+    early = MixedExamples([plain, replace(plain, pairs=replace(DEV, is_swapped=True))])
+    trainer = Trainer(network, plain, PairExamples(DEV), SETTINGS, seconds=1e6, seed=1, early=early)
+    trainer.run(tmp_path / "checkpoint")
+    assert len(swaps) == 120
+    assert sum(swaps[:48]) == 8  # two epochs of both
+    assert not any(swaps[60:])
+
+
 def test_training_stops_early_when_dev_stops_gaining(tmp_path):
-    unrelated = random_corpus(np.random.default_rng(5), 30)
+    unrelated = Pairs.of_words(random_corpus(np.random.default_rng(5), 30))
     settings = replace(SETTINGS, max_epochs=100, patience=1)
     schedule = train(tiny_network("rnnsearch"), tmp_path / "checkpoint", settings, dev=unrelated)
     assert schedule.updates < schedule.max_updates / 4
@@ -95,7 +131,7 @@ def test_a_stall_needs_both_enough_checks_and_enough_updates(checks, updates, st
 
 
 def test_a_length_limit_that_leaves_nothing_is_refused():
-    corpus = TRAIN.select(np.flatnonzero(TRAIN.source.lengths > 1))
+    corpus = TRAIN.select(np.flatnonzero(TRAIN.units.source.lengths > 1))
     settings = replace(SETTINGS, max_length=1)
     with pytest.raises(SettingsError, match=r"trainer\.max_length"):
         PairExamples.for_training(corpus, settings)
@@ -115,7 +151,7 @@ def test_an_epoch_holds_every_pair_once_with_little_padding():
     rng = np.random.default_rng(0)
     corpus = random_corpus(rng, 2000)
     batches = bucketed_batches(corpus, rng, words=100)
-    masks = [Batch.of(corpus.select(rows), CPU).target.mask for rows in batches]
+    masks = [Batch.of(Pairs.of_words(corpus.select(rows)), CPU).target.mask for rows in batches]
     assert sorted(np.concatenate(batches)) == list(range(2000))
     assert max(mask.sum() for mask in masks) <= 100 + 7
     assert sum(mask.sum() for mask in masks) > 0.95 * sum(mask.numel() for mask in masks)

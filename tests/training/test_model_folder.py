@@ -25,7 +25,7 @@ def test_a_moved_folder_translates_the_same(model, copy):
 
 def test_a_folder_is_data_and_says_that_it_holds_the_text(model):
     files = [path for path in model.folder.rglob("[!.]*") if path.is_file()]
-    assert {path.suffix for path in files} == {".json", ".jsonl", ".npy", ".safetensors"}
+    assert {path.suffix for path in files} == {".json", ".jsonl", ".npy", ".safetensors", ".model"}
     assert len({path.stat().st_mode for path in files}) == 1
     assert "holds the text" in (model.folder / "manifest.json").read_text()
 

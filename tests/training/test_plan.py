@@ -1,44 +1,76 @@
 import time
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from jethro.neural import pace
 from jethro.training.config import Config
 from jethro.training.job import Job
-from jethro.training.manifest import Manifest
-from jethro.training.plan import plan_networks
+from jethro.training.manifest import Manifest, SystemRecord
+from jethro.training.plan import make_plan
 from jethro.training.systems import with_foundations
 from jethro.training.workspace import Workspace
 
 
-def planned_seconds(folder, spent):
-    job = Job(
-        pairs=[],
-        dev_pairs=None,
-        links=None,
-        mono=[],
-        stop_words=None,
-        source="eo",
-        target="en",
-        tokenized=False,
-        systems=with_foundations(["groundhog", "rnnsearch"]),
-        features={},
-        config=Config(),
-        replace=False,
-        minutes=30,
-        started=time.monotonic() - spent,
-        seed=1,
-        threads=1,
-        device="cpu",
-    )
-    Manifest("eo", "en", tokenized=False).write(folder)
-    return [plan.seconds for plan in plan_networks(job, Workspace(folder, job))]
+@pytest.fixture
+def plan(tmp_path, monkeypatch):
+    def plan(spent, systems=("groundhog", "rnnsearch"), speed=1e15, minutes=30):
+        monkeypatch.setattr(pace, "measure_pace", lambda *_: speed)
+        job = Job(
+            pairs=[],
+            dev_pairs=None,
+            links=None,
+            mono=[],
+            stop_words=None,
+            source="eo",
+            target="en",
+            tokenized=False,
+            systems=with_foundations(systems),
+            is_default=False,
+            features={},
+            config=Config(),
+            replace=False,
+            minutes=minutes,
+            started=time.monotonic() - spent,
+            seed=1,
+            threads=1,
+            device="cpu",
+        )
+        Manifest("eo", "en", tokenized=False).write(tmp_path)
+        workspace = Workspace(tmp_path, job)
+        workspace.manifest.systems["phrase"] = SystemRecord("phrase", {"alignment": "a"}, {}, 9)
+        return make_plan(job, workspace, np.full(600, 19), 300)
+
+    return plan
 
 
-def test_networks_share_what_is_left_and_a_resumed_run_keeps_the_plan(tmp_path):
-    first = planned_seconds(tmp_path, spent=600)
-    assert first == pytest.approx([570, 570], abs=15)
-    assert planned_seconds(tmp_path, spent=0) == first
+def seconds(plan):
+    return [network.seconds for network in plan.networks]
 
 
-def test_networks_get_some_time_when_the_statistical_stages_overran(tmp_path):
-    assert planned_seconds(tmp_path, spent=5000) == pytest.approx([76.5, 76.5])
+def test_networks_share_what_is_left_and_a_resumed_run_keeps_the_plan(plan):
+    first = seconds(plan(spent=600))
+    assert first == pytest.approx([595, 595], abs=3)
+    assert seconds(plan(spent=0, speed=1e9)) == first
+
+
+def test_networks_get_some_time_when_the_statistical_stages_overran(plan):
+    late = plan(spent=5000)
+    assert seconds(late) == pytest.approx([85.5, 85.5])
+    assert not late.has_time
+
+
+def test_a_slow_machine_keeps_more_time_back_and_tunes_on_fewer_pairs(plan):
+    quick, slow = plan(0, ["combined"], 1e11), plan(0, ["combined"], 5e9, minutes=30.001)
+    assert quick.tuning_pairs == 600 > slow.tuning_pairs >= 50
+    assert 1800 > sum(seconds(quick)) > 1700 > sum(seconds(slow)) > 900
+    assert slow.has_time
+
+
+def test_a_network_makes_up_for_a_late_start_with_up_to_half_of_its_time(plan):
+    first, last = plan(spent=0).networks
+    assert last.deadline - first.deadline == pytest.approx(last.seconds + 5, abs=0.1)
+    for late, lost in [(-100, 0), (100, 100), (800, first.seconds / 2)]:
+        delayed = replace(first, deadline=time.monotonic() + first.seconds - late)
+        assert delayed.seconds_from_now() == pytest.approx(first.seconds - lost, abs=1)

@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+import torch
 from filelock import FileLock
 from toy_language import QUICK, SYSTEMS, quick, toy_pairs, write_corpus
 
@@ -38,11 +39,66 @@ def rebuilt(before, model):
     return {name.rpartition("-")[0] for name, _ in stages_of(model) - before} - {"beam"}
 
 
-def test_advice_brings_the_systems_that_it_builds_on(train):
-    model = train(systems=())
-    assert model.systems == ["phrase", "rnnsearch", "rnnsearch+advice"]
+@pytest.mark.parametrize(
+    ("asked", "trained"),
+    [
+        ((), ["phrase", "transformer", "mirror", "combined"]),
+        ("rnnsearch+advice", ["phrase", "rnnsearch", "rnnsearch+advice"]),
+        ("transformer+advice", ["phrase", "transformer", "transformer+advice"]),
+    ],
+)
+def test_a_system_brings_those_that_it_builds_on(asked, trained, train):
+    model = train(systems=asked)
+    assert model.systems == trained
     scores = {name: system.dev_bleu for name, system in model.manifest.systems.items()}
     assert scores[model.default_system] == max(scores.values())
+
+
+def test_the_default_leaves_out_networks_that_there_is_no_time_for(train, caplog):
+    assert train(systems=(), minutes=0.01).systems == ["phrase"]
+    assert "Raise --minutes" in caplog.text
+
+
+def test_untrained_networks_change_nothing_that_phrase_says(train):
+    model = train(systems=(), config=quick(trainer={"max_epochs": 1, "muon_rate": 1e-6}))
+    lines = ["Kato", "Xyzzy", *(source for source, _ in toy_pairs(20, seed=4))]
+    combined, phrase = (
+        [each.text for each in model.translate(lines, system=system, exact_matches=False)]
+        for system in ("combined", "phrase")
+    )
+    assert combined == phrase
+    assert model.default_system == "phrase"
+
+
+def test_a_combined_system_keeps_the_members_that_it_was_tuned_with(train):
+    def best(model):
+        [result] = model.translate(["La kato ruga amas la muso."], system="combined")
+        return result.text, result.features
+
+    model = train(systems="combined")
+    before, first = stages_of(model), best(model)
+    assert not rebuilt(before, train(systems="combined"))
+    model = train(systems="transformer", seed=2)
+    assert "transformer" in rebuilt(before, model)
+    assert best(model) == first
+
+
+def test_a_transformer_learns_from_back_translated_text(train, tmp_path):
+    """Only the monolingual text has a subject that is red."""
+
+    def is_shown(pair):
+        return not pair[1].startswith("The red")
+
+    pairs, unseen = toy_pairs(1200), [pair for pair in toy_pairs(60, seed=5) if not is_shown(pair)]
+    (tmp_path / "mono").write_text("\n".join(pair[1] for pair in pairs if not is_shown(pair)))
+
+    def right(**options):
+        config = quick(trainer={"max_epochs": 6})
+        model = train([*filter(is_shown, pairs)], systems="transformer", config=config, **options)
+        found = model.translate([source for source, _ in unseen], system="transformer")
+        return sum(each.text == pair[1] for each, pair in zip(found, unseen, strict=True))
+
+    assert right(mono=tmp_path / "mono") > right()
 
 
 def test_a_combination_borrows_the_networks_of_the_systems_that_it_brings(train):
@@ -255,6 +311,21 @@ def test_small_and_odd_corpora_train_every_system(pairs, tokenized, train):
     for system in SYSTEMS:
         results = model.translate([pairs[0][0], "unseen"], system=system, threads=1)
         assert all(result.text and "<unk>" not in result.text for result in results)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_every_system_trains_on_a_gpu_and_translates_alike_on_the_cpu(train):
+    config = quick(trainer={"max_epochs": 6, "mixed_precision": True})
+    on_gpu = train(toy_pairs(600), systems=SYSTEMS, config=config, device="cuda")
+    on_cpu, pairs = jethro.load(on_gpu.folder), toy_pairs(20, seed=3)
+    for system in on_gpu.systems:
+        options = {"system": system, "exact_matches": False}
+        first, second = (
+            [each.text for each in model.translate([source for source, _ in pairs], **options)]
+            for model in (on_gpu, on_cpu)
+        )
+        assert first == second
+        assert any(text == target for text, (_, target) in zip(first, pairs, strict=True))
 
 
 def test_no_word_is_reserved_in_training(train):

@@ -61,6 +61,13 @@ def test_a_rare_word_is_translated_with_advice_and_copied_without(translate, tra
     assert share(starts("rnnsearch+advice"), side=1) > 0.7
 
 
+@pytest.mark.parametrize("system", ["transformer", "transformer+advice", "mirror", "combined"])
+def test_a_word_that_cannot_be_spelt_is_copied(system, translate):
+    words = ["ŝĉĝ", "kato" * 150]
+    results = translate([f"La kato vidas {word}." for word in words], system)
+    assert [each.text.count(word) for each, word in zip(results, words, strict=True)] == [1, 1]
+
+
 @every_system
 def test_unk_shows_only_in_the_evaluation_mode(model, system, tmp_path):
     corpus = write_corpus(tmp_path / "test", [("Qwerty vidas la kato.", "<unk> sees the cat.")])
@@ -70,7 +77,7 @@ def test_unk_shows_only_in_the_evaluation_mode(model, system, tmp_path):
         return evaluation.systems[system].bleu == pytest.approx(100)
 
     assert not writes_the_mark(keep=False)
-    assert writes_the_mark(keep=True) == (not system.startswith(("phrase", "hiero")))
+    assert writes_the_mark(keep=True) == system.startswith(("groundhog", "rnnsearch"))
 
 
 @every_system

@@ -9,11 +9,20 @@ from jethro.advice.advisor import Advisor
 from jethro.advice.mixer import Advice
 from jethro.advice.recommender import Recommendations
 from jethro.advice.settings import AdviceSettings
-from jethro.arrays import Floats, Ids
+from jethro.arrays import Flags, Floats, Ids
 from jethro.neural.batches import Rows
 from jethro.neural.interface import Steps, Written
 from jethro.neural.unadvised import CopyingDecoding
 from jethro.text.vocabulary import UNK
+
+Weigh = Callable[[Steps, Recommendations], Advice]
+
+
+def cover(covered: Flags, rows: Rows, recommended: Recommendations, words: Ids) -> None:
+    """Each row's word covers the position of its best recommendation. UNK covers nothing."""
+    matches = recommended.words == words[:, None]
+    found = np.flatnonzero(matches.any(axis=1) & (words != UNK))
+    covered[rows[found], recommended.positions[found, matches[found].argmax(axis=1)]] = True
 
 
 class AdvisedDecoding:
@@ -22,7 +31,7 @@ class AdvisedDecoding:
     def __init__(
         self,
         plain: CopyingDecoding,
-        weigh: Callable[[Steps, Recommendations], Advice],
+        weigh: Weigh,
         advisor: Advisor,
         settings: AdviceSettings,
     ) -> None:
@@ -54,7 +63,7 @@ class AdvisedDecoding:
         self._previous_attention = self._previous_attention[parents]
         self._replaced = self._replaced[parents]
 
-        self._cover(self._recommended.at(parents), words)
+        cover(self._covered, np.arange(len(words)), self._recommended.at(parents), words)
         if written.copied.any():
             self._replace(np.flatnonzero(written.copied), written)
 
@@ -62,12 +71,6 @@ class AdvisedDecoding:
         self._replaced = np.column_stack([self._replaced, written.words])
         self._previous_attention = self._plain.attention
         return written
-
-    def _cover(self, recommended: Recommendations, words: Ids) -> None:
-        """A word covers the position of its best recommendation. UNK covers nothing."""
-        matches = recommended.words == words[:, None]
-        rows = np.flatnonzero(matches.any(axis=1) & (words != UNK))
-        self._covered[rows, recommended.positions[rows, matches[rows].argmax(axis=1)]] = True
 
     def _replace(self, rows: Rows, written: Written) -> None:
         """Write each row's best recommendation in place of its copied source word."""

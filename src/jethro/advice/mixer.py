@@ -9,8 +9,10 @@ from torch.nn import functional
 
 from jethro.advice.recommender import FEATURES, Recommendations
 from jethro.advice.settings import AdviceSettings
+from jethro.neural.grid import Grid
 from jethro.neural.interface import Backbone, Steps
 from jethro.neural.layers import cap
+from jethro.neural.linear import Linear, in_rounded_rows
 
 # Stands for the log of zero, where infinity would turn gradients into NaN.
 IMPOSSIBLE = -1e4
@@ -24,11 +26,14 @@ class Advice(NamedTuple):
     gate_logit: Tensor  # [steps], Eq. 12 before its sigmoid
 
     def mix(self, log_nmt: Tensor) -> Tensor:
-        """Eq. 13 for the whole vocabulary: [steps, vocabulary]."""
-        gate = torch.sigmoid(self.gate_logit)[:, None]
-        mixed = (log_nmt + functional.logsigmoid(-self.gate_logit)[:, None]).exp_()
-        mixed.scatter_add_(1, self.words, gate * self.log_probabilities.exp())
-        return mixed.clamp_(min=torch.finfo(mixed.dtype).tiny).log_()
+        """Eq. 13 for the whole vocabulary, in place: [steps, vocabulary]."""
+        log_nmt += functional.logsigmoid(-self.gate_logit)[:, None]
+        own = log_nmt.gather(1, self.words)
+        # For a moment the recommended words' places add up their slots' probabilities.
+        log_nmt.scatter_(1, self.words, 0).scatter_add_(1, self.words, self.log_probabilities.exp())
+        advised = log_nmt.gather(1, self.words).log_()
+        advised += functional.logsigmoid(self.gate_logit)[:, None]
+        return log_nmt.scatter_(1, self.words, torch.logaddexp(own, advised))
 
     def mix_at(self, log_nmt: Tensor, words: Tensor) -> Tensor:
         """Eq. 13 for one word a step: [steps]."""
@@ -47,10 +52,10 @@ class Mixer(nn.Module):
         super().__init__()
         width = settings.first_layer
         # The classifier's first layer is a sum of parts, so each runs once per step or per word.
-        self.classifier_step = nn.Linear(step_size, width)
-        self.classifier_word = nn.Linear(embedding_size, width, bias=False)
+        # The step's part is computed together with the gate's first layer.
+        self.first_layers = Linear(step_size, 2 * width)
+        self.classifier_word = Linear(embedding_size, width, bias=False)
         self.classifier = _upper_layers(settings)
-        self.gate_step = nn.Linear(step_size, width)
         self.gate = _upper_layers(settings)
         self.evidence = _Evidence(width) if settings.read_evidence else None
 
@@ -60,20 +65,24 @@ class Mixer(nn.Module):
         )
         words = cap(words.long(), backbone.target_size)
         filled = positions >= 0
-        step_of, slot_of = filled.nonzero(as_tuple=True)
-        distinct_words, word_of = torch.unique(words[step_of, slot_of], return_inverse=True)
+        grid = Grid(filled)  # Its rows are the recommendations.
+        distinct_words, word_of = torch.unique(grid.gather(words), return_inverse=True)
+        step_of = grid.gather(
+            torch.arange(len(words), device=words.device)[:, None].expand_as(words)
+        )
 
-        view = steps.joined()
-        hidden = self.classifier_step(view).index_select(0, step_of)
-        embedded = backbone.embed_target(distinct_words)
-        hidden = hidden + self.classifier_word(embedded).index_select(0, word_of)
+        of_steps = in_rounded_rows(self.first_layers, steps.joined())
+        of_classifier, of_gate = of_steps.chunk(2, dim=1)
+        of_words = in_rounded_rows(self.classifier_word, backbone.embed_target(distinct_words))
+        hidden = functional.embedding(step_of, of_classifier.contiguous())
+        hidden += functional.embedding(word_of, of_words)
         if self.evidence:
-            attention = steps.attention[step_of, positions[step_of, slot_of]]
-            hidden = hidden + self.evidence(features[step_of, slot_of], attention)
-        scores = torch.full(words.shape, IMPOSSIBLE, device=words.device)
-        scores[step_of, slot_of] = self.classifier(hidden).float()  # Eq. 11
+            attention = steps.attention.gather(1, positions.long().clamp(min=0))
+            hidden += self.evidence(grid.gather(features), grid.gather(attention))
+        scores = grid.spread(self.classifier(hidden))[..., 0].float()  # Eq. 11
+        scores = scores.masked_fill(~filled, IMPOSSIBLE)
 
-        gate_logit = self.gate(self.gate_step(view)).float()
+        gate_logit = in_rounded_rows(self.gate, of_gate)[:, 0].float()
         if self.evidence:
             # A mean rather than a sum, or the gate would start wide open to a random classifier.
             gate_logit = gate_logit + scores.logsumexp(dim=1) - math.log(scores.shape[1])
@@ -101,8 +110,7 @@ class _Evidence(nn.Module):
 def _upper_layers(settings: AdviceSettings) -> nn.Module:
     return nn.Sequential(
         nn.ReLU(),
-        nn.Linear(settings.first_layer, settings.second_layer),
+        Linear(settings.first_layer, settings.second_layer),
         nn.ReLU(),
         nn.Linear(settings.second_layer, 1),
-        nn.Flatten(0),
     )

@@ -6,55 +6,74 @@ from torch.nn import functional
 
 from jethro.advice.advisor import Advisor
 from jethro.advice.decoding import AdvisedDecoding
-from jethro.advice.mixer import Mixer
+from jethro.advice.mixer import Advice, Mixer
+from jethro.advice.piece_decoding import PieceDecoding
 from jethro.advice.recommender import Recommendations, follow_references
 from jethro.advice.settings import AdviceSettings
-from jethro.arrays import Flags
-from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.neural.batches import Batch, bucketed_batches, pad
-from jethro.neural.interface import Backbone, Network, Steps, WordScores
+from jethro.advice.spelling import Speller
+from jethro.advice.switches import pseudo_recommendations, with_fixed_gate
+from jethro.arrays import Flags, Floats
+from jethro.corpus.encoded import ParallelCorpus
+from jethro.neural.batches import Batch, Pairs, Reading, bucketed_batches, pad
+from jethro.neural.guidance import guidance_penalty
+from jethro.neural.interface import Backbone, Decoding, Network, Steps, WordScores
 from jethro.neural.layers import cap
+from jethro.neural.settings import Switches
 from jethro.neural.unadvised import CopyingDecoding
 from jethro.text.vocabulary import EOS
 
 
 class AdvisedNetwork(Network):
-    def __init__(self, backbone: Backbone, advisor: Advisor, settings: AdviceSettings) -> None:
-        super().__init__()
-        self.backbone, self.advisor, self.settings = backbone, advisor, settings
+    def __init__(
+        self,
+        backbone: Backbone,
+        advisor: Advisor,
+        settings: AdviceSettings,
+        speller: Speller | None = None,
+    ) -> None:
+        """A backbone that writes pieces needs a `speller`."""
+        super().__init__(backbone)
+        self.advisor, self.settings, self._speller = advisor, settings, speller
         self.mixer = Mixer(backbone.step_size, backbone.embedding_size, settings)
 
     def score(self, batch: Batch) -> WordScores:
         # Under teacher forcing the decoder does not depend on the advice, so it runs first.
-        steps = self.backbone.force(batch)
+        steps, units = self.backbone.force(batch), batch.target.units
         recommended = self._recommend(batch, steps, held_out=self.training)
-        mask = batch.target.mask
-        steps, words = steps.where(mask), cap(batch.target.ids[mask], self.backbone.target_size)
-        own = self.backbone.score_words(steps, words)
+        if self._speller:
+            pieces = units.cpu().numpy()
+            of_words = recommended.at(self._speller.starts(pieces).cumsum() - 1)
+            recommended = self._speller.next_pieces(of_words, self._speller.begun_before(pieces))
+        units = cap(units, self.backbone.target_size)
+        own = self.backbone.score_words(steps, units)
         advice = self.mixer(self.backbone, steps, recommended)
         # This is the mixture's mean but for the few recommended words.
         mean = own.mean + functional.logsigmoid(-advice.gate_logit)
-        return WordScores(advice.mix_at(own.reference, words), mean)
+        penalty = guidance_penalty(steps.attention, batch.pairs)
+        return WordScores(advice.mix_at(own.reference, units), mean, penalty)
 
-    def begin(
-        self, sources: Sentences, copy_ids: Sentences, *, keep_unknown: bool
-    ) -> AdvisedDecoding:
-        return AdvisedDecoding(
-            CopyingDecoding(self.backbone, sources, copy_ids, keep_unknown=keep_unknown),
-            lambda steps, recommended: self.mixer(self.backbone, steps, recommended),
-            self.advisor,
-            self.settings,
-        )
+    def begin(self, reading: Reading, switches: Switches) -> Decoding:
+        def weigh(steps: Steps, recommended: Recommendations) -> Advice:
+            if switches.pseudo_advice:
+                recommended = pseudo_recommendations(recommended, self.backbone.target_size)
+            advice: Advice = self.mixer(self.backbone, steps, recommended)
+            return advice if switches.gate is None else with_fixed_gate(advice, switches.gate)
+
+        plain = CopyingDecoding(self.backbone, reading, keep_unknown=switches.keep_unknown)
+        if self._speller:
+            limit = self.settings.recommendations
+            return PieceDecoding(plain, weigh, self.advisor.recommender, self._speller, limit)
+        return AdvisedDecoding(plain, weigh, self.advisor, self.settings)
 
     @torch.inference_mode()
-    def recall(self, corpus: ParallelCorpus, is_stop_word: Flags, *, held_out: bool) -> float:
+    def recall(self, pairs: Pairs, is_stop_word: Flags, *, held_out: bool) -> float:
         """The share of the references' content words that are recommended at their step."""
         self.eval()
         hits = total = 0
-        for rows in bucketed_batches(corpus, np.random.default_rng(0), words=1000):
-            batch = Batch.of(corpus.select(rows), self.device)
+        for rows in bucketed_batches(pairs.units, np.random.default_rng(0), words=1000):
+            batch = Batch.of(pairs.select(rows), self.device)
             recommended = self._recommend(batch, self.backbone.force(batch), held_out=held_out)
-            words = batch.target.ids[batch.target.mask].cpu().numpy()
+            words = pad(batch.pairs.words.target)[_word_mask(batch.pairs.words)]
             found = (recommended.words == words[:, None]) & (recommended.positions >= 0)
             hits += int(found.any(axis=1).sum())
             total += int((~is_stop_word[words] & (words != EOS)).sum())
@@ -62,16 +81,28 @@ class AdvisedNetwork(Network):
 
     def _recommend(self, batch: Batch, steps: Steps, *, held_out: bool) -> Recommendations:
         """The recommendations for each target word and EOS of the batch."""
-        advisor = self.advisor
+        advisor, words = self.advisor, batch.pairs.words
+        attention: Floats = steps.attention.detach().cpu().numpy()
+        if self._speller:  # A word's attention is that of its first piece.
+            attention = attention[self._speller.starts(batch.target.units.cpu().numpy())]
+        mask = _word_mask(words)
+        padded = np.zeros((*mask.shape, attention.shape[1]), dtype=np.float32)
+        padded[mask] = attention
         recommended = follow_references(
             [
                 advisor.for_training_on(source) if held_out else advisor.recommender
-                for source in batch.pairs.source
+                for source in words.source
             ],
-            pad(batch.pairs.source),
-            pad(batch.pairs.target),
-            steps.attention.detach().cpu().numpy(),
+            pad(words.source),
+            pad(words.target),
+            padded,
             self.settings.recommendations,
             torch.get_num_threads(),
         )
-        return recommended.at(batch.target.mask.flatten().cpu().numpy())
+        return recommended if mask.all() else recommended.at(mask.ravel())
+
+
+def _word_mask(words: ParallelCorpus) -> Flags:
+    """Where padded targets have a word or their EOS."""
+    lengths = words.target.lengths
+    return np.arange(lengths.max() + 1) <= lengths[:, None]

@@ -99,7 +99,7 @@ class Recommender:
     ) -> Recommendations:
         """Advise partial translations, one a row. There must be at least one.
 
-        `attention` is the previous step's. Like `histories`, it has no columns at the first step.
+        `attention` is the previous step's. At the first step it is all zero, or has no columns.
         """
         recent = histories[:, -self.language_model.order :]
         return Recommendations(*self.native.recommend(sources, covered, attention, recent, limit))

@@ -25,6 +25,12 @@ def evaluate(
     keep_unk: Annotated[
         bool, Option("--keep-unk", help="Leave UNK in the networks' output, as the paper does.")
     ] = False,
+    gate: Annotated[
+        float | None, Option(help="Fix the share that advice gets, from 0 to below 1.")
+    ] = None,
+    pseudo_advice: Annotated[
+        bool, Option("--pseudo-advice", help="Recommend random frequent words in place of SMT's.")
+    ] = False,
     exact_matches: ExactMatches = True,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
@@ -39,6 +45,8 @@ def evaluate(
         encoding=encoding,
         exact_matches=exact_matches,
         keep_unknown=keep_unk,
+        gate=gate,
+        pseudo_advice=pseudo_advice,
         threads=threads,
     )
     if as_json:

@@ -26,7 +26,8 @@ def train(
         Path | None, Option(metavar="CORPUS", help="Pairs to tune on.", show_default="held out")
     ] = None,
     mono: Annotated[
-        list[Path] | None, Option(help="More target text for the language model. Repeatable.")
+        list[Path] | None,
+        Option(help="More target text, for the language model and to back-translate. Repeatable."),
     ] = None,
     alignments: Annotated[
         Path | None, Option(help="Your own word links: a line of i-j for each tokenised pair.")

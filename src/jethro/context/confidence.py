@@ -12,6 +12,7 @@ from jethro.context.familiarity import Familiar
 from jethro.context.network import ContextNetwork
 from jethro.context.queries import Queries, QueryMaker
 from jethro.corpus.encoded import Sentences
+from jethro.hardware import use_processor
 from jethro.neural.batches import Rows, split_by_size
 from jethro.smt.rules.table import DIRECT
 from jethro.smt.stateless import Candidates
@@ -24,11 +25,11 @@ _CELLS_AT_ONCE = 100_000
 def _one_thread() -> Iterator[None]:
     """One sentence's matrices are too small to share out."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    use_processor(1)
     try:
         yield
     finally:
-        torch.set_num_threads(threads)
+        use_processor(threads)
 
 
 @dataclass(frozen=True, eq=False)

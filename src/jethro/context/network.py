@@ -8,7 +8,7 @@ from jethro.context.output import SelfNormalizedOutput
 from jethro.context.prefixes import Prefixes
 from jethro.context.queries import DISTANCES, Queries
 from jethro.context.settings import ContextShape
-from jethro.neural.interface import Learner, WordScores
+from jethro.neural.interface import Habits, Learner, WordScores
 from jethro.neural.layers import Embedding, Gru, cap
 from jethro.smt.rules.sides import GAPS
 from jethro.text.vocabulary import UNK
@@ -18,8 +18,7 @@ class ContextNetwork(Learner[Queries]):
     """A rule's gaps are symbols like its words, and its target ends in EOS."""
 
     # Its matrices are small and change shape with every batch, which doubles bfloat16's time.
-    gains_from_mixed_precision = False
-    is_averaged, weight_decay = True, 0.1
+    habits = Habits(gains_from_mixed_precision=False, is_averaged=True, weight_decay=0.1)
 
     def __init__(self, shape: ContextShape) -> None:
         super().__init__()

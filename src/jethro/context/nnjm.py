@@ -11,7 +11,7 @@ from jethro.context.output import SelfNormalizedOutput
 from jethro.context.settings import JointSettings
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.neural.batches import Rows, batch_words
-from jethro.neural.interface import Learner, WordScores
+from jethro.neural.interface import Habits, Learner, WordScores
 from jethro.neural.layers import Embedding, cap
 from jethro.neural.settings import TrainerSettings
 from jethro.neural.sizing import vocabulary_size
@@ -76,7 +76,7 @@ class WordExamples:
 
 
 class JointNetwork(Learner[WordBatch]):
-    is_averaged, weight_decay = True, 0.1
+    habits = Habits(is_averaged=True, weight_decay=0.1)
 
     def __init__(self, corpus: ParallelCorpus, settings: JointSettings) -> None:
         super().__init__()

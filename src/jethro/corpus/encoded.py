@@ -55,6 +55,11 @@ class Sentences(ArrayRecord):
         positions, offsets = gather_rows(self.offsets, rows)
         return type(self)(self.ids[positions], offsets)
 
+    def mirrored(self) -> Self:
+        """Each sentence from its last word to its first."""
+        sums = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
+        return type(self)(self.ids[sums - np.arange(len(self.ids))], self.offsets)
+
     def capped(self, vocabulary_size: int) -> Self:
         """The same sentences, with UNK for every word past a capped vocabulary."""
         return type(self)(np.where(self.ids < vocabulary_size, self.ids, UNK), self.offsets)
@@ -70,6 +75,9 @@ class ParallelCorpus:
 
     def select(self, rows: NDArray[np.integer]) -> Self:
         return type(self)(self.source.select(rows), self.target.select(rows))
+
+    def swapped(self) -> Self:
+        return type(self)(self.target, self.source)
 
     def save(self, folder: Path) -> None:
         self.source.save(folder / "source")

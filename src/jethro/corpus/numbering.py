@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from jethro.arrays import Ids
+from jethro.corpus.encoded import ParallelCorpus, Sentences
+from jethro.corpus.pairs import Pair
+from jethro.corpus.sources import Sources, Spelt
 from jethro.text.codec import Codec
 from jethro.text.masking import Masker, mask_alone
 from jethro.text.tags import untagged
@@ -38,10 +41,23 @@ class Numbering:
         words = self.target_codec.words(untagged(text, tokenized=self.target_codec.tokenized))
         return mask_alone(words) if self.masker else words
 
-    def source_ids(self, tokens: Sequence[Token]) -> list[int]:
-        return self.source_vocabulary.encode(t.mask.word if t.mask else t.word for t in tokens)
+    def pair_words(self, pair: Pair) -> tuple[list[str], list[str]]:
+        """As they would stand in the training corpus."""
+        source, target = (
+            codec.words(untagged(text, tokenized=codec.tokenized))
+            for codec, text in ((self.source_codec, pair.source), (self.target_codec, pair.target))
+        )
+        return self.masker.mask_pair(source, target)[:2] if self.masker else (source, target)
 
-    def copy_ids(self, tokens: Sequence[Token]) -> list[int]:
-        """The target id of each token, if it is copied through."""
+    def sources(self, sentences: Sequence[Sequence[Token]]) -> Sources:
         adopt = self.target_codec.adopt
-        return self.target_vocabulary.encode(t.mask.word if t.mask else adopt(t) for t in tokens)
+        words = [[t.mask.word if t.mask else t.word for t in tokens] for tokens in sentences]
+        copies = [[t.mask.word if t.mask else adopt(t) for t in tokens] for tokens in sentences]
+        ids = self.encode(words, copies)
+        return Sources(ids.source, ids.target, words, copies)
+
+    def encode(self, sources: Spelt, targets: Spelt) -> ParallelCorpus:
+        return ParallelCorpus(
+            Sentences.of(map(self.source_vocabulary.encode, sources)),
+            Sentences.of(map(self.target_vocabulary.encode, targets)),
+        )

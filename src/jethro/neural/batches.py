@@ -1,7 +1,9 @@
 """Padded tensors of sentences, in batches of like length."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from jethro.arrays import Ids
+from jethro.arrays import Ids, offsets_of, rows_at
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import SettingsError
 from jethro.neural.settings import TrainerSettings
@@ -42,43 +44,105 @@ class Padded:
         mask = np.arange(ids.shape[1]) <= sentences.lengths[:, None]
         return cls(torch.from_numpy(ids).to(device, torch.long), torch.from_numpy(mask).to(device))
 
+    @cached_property
+    def units(self) -> Tensor:
+        """End to end, each sentence with its EOS."""
+        return self.ids[self.mask]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Sentences to translate."""
+
+    units: Sentences
+    words: Sentences
+    # The unit that each word is written as, if it is copied through.
+    copy_ids: Sentences
+
+    def select(self, rows: Rows) -> Self:
+        return type(self)(*(part.select(rows) for part in (self.units, self.words, self.copy_ids)))
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Sentence pairs, as the units that a network reads and as the words that SMT does."""
+
+    units: ParallelCorpus
+    words: ParallelCorpus
+    # For each target unit, the position of the source word to attend to, or -1.
+    guide: Sentences | None = None
+    # Whether the source is in the target language, and the target in the source's.
+    is_swapped: bool = False
+
+    @classmethod
+    def of_words(cls, corpus: ParallelCorpus) -> Self:
+        return cls(corpus, corpus)
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def select(self, rows: Rows) -> Self:
+        guide = None if self.guide is None else self.guide.select(rows)
+        return type(self)(self.units.select(rows), self.words.select(rows), guide, self.is_swapped)
+
+    def within(self, max_words: int) -> Self:
+        longer = np.maximum(self.words.source.lengths, self.words.target.lengths)
+        return self.select(np.flatnonzero(longer <= max_words))
+
 
 @dataclass(frozen=True)
 class Batch:
-    pairs: ParallelCorpus
+    pairs: Pairs
     source: Padded
     target: Padded
 
     @classmethod
-    def of(cls, pairs: ParallelCorpus, device: torch.device) -> Self:
-        return cls(pairs, Padded.of(pairs.source, device), Padded.of(pairs.target, device))
+    def of(cls, pairs: Pairs, device: torch.device) -> Self:
+        units = pairs.units
+        return cls(pairs, Padded.of(units.source, device), Padded.of(units.target, device))
 
 
 @dataclass(frozen=True)
 class PairExamples:
     """Sentence pairs, for a network that translates."""
 
-    corpus: ParallelCorpus
-    # The size of a batch: in sentences if those are given, and otherwise in target words.
-    words: int = _MAX_BATCH
+    pairs: Pairs
+    # The size of a batch: in sentences if those are given, and otherwise in target units.
+    units: int = _MAX_BATCH
     sentences: int | None = None
 
     @classmethod
-    def for_training(cls, corpus: ParallelCorpus, settings: TrainerSettings) -> Self:
+    def for_training(
+        cls, pairs: Pairs, settings: TrainerSettings, units: int | None = None
+    ) -> Self:
         limit = settings.max_length
-        rows = np.flatnonzero(np.maximum(corpus.source.lengths, corpus.target.lengths) <= limit)
-        if not len(rows):
+        if not len(kept := pairs.within(limit)):
             raise SettingsError(f"Every pair is over {limit} words long. Raise trainer.max_length.")
-        if left_out := len(corpus) - len(rows):
+        if left_out := len(pairs) - len(kept):
             log.info("  The network leaves out %d pairs of over %d words", left_out, limit)
-        corpus = corpus.select(rows)
-        return cls(corpus, batch_words(corpus.target), settings.batch_sentences)
+        return cls(kept, units or batch_words(kept.units.target), settings.batch_sentences)
 
     def epoch(self, rng: np.random.Generator) -> list[Rows]:
-        return bucketed_batches(self.corpus, rng, words=self.words, sentences=self.sentences)
+        return bucketed_batches(self.pairs.units, rng, words=self.units, sentences=self.sentences)
 
     def batch(self, rows: Rows, device: torch.device) -> Batch:
-        return Batch.of(self.corpus.select(rows), device)
+        return Batch.of(self.pairs.select(rows), device)
+
+
+class MixedExamples:
+    """The batches of several sets of pairs, shuffled together."""
+
+    def __init__(self, parts: Sequence[PairExamples]) -> None:
+        self._parts, self._offsets = parts, offsets_of([len(part.pairs) for part in parts])
+
+    def epoch(self, rng: np.random.Generator) -> list[Rows]:
+        parts = zip(self._parts, self._offsets, strict=False)
+        batches = [rows + offset for part, offset in parts for rows in part.epoch(rng)]
+        return [batches[index] for index in rng.permutation(len(batches))]
+
+    def batch(self, rows: Rows, device: torch.device) -> Batch:
+        part = rows_at(self._offsets, rows[:1]).item()
+        return self._parts[part].batch(rows - self._offsets[part], device)
 
 
 def batch_words(text: Sentences) -> int:

@@ -6,47 +6,48 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from jethro.arrays import Ids
-from jethro.corpus.encoded import Sentences
+from jethro.arrays import Floats, Ids
 from jethro.corpus.hypothesis import Hypothesis
-from jethro.neural.batches import pad, split_by_size
+from jethro.neural.batches import Reading, Rows, pad, split_by_size
 from jethro.neural.interface import Decoding, Network
+from jethro.neural.looping import LoopGuard
 from jethro.neural.owing import OwingDecoding
-from jethro.neural.settings import BeamSettings
+from jethro.neural.settings import NO_SWITCHES, BeamSettings, Switches
 from jethro.text.vocabulary import BOS, EOS
 
-# Source words times beam size in one batch. Larger batches fall out of the processor's cache.
-_BATCH_SIZE = 4_000
+# Source units times beam size in one batch. Larger batches fall out of the processor's cache.
+_BATCH_SIZE = 6_000
 NO_MASKS: Ids = np.zeros(0, dtype=np.int32)
 
 
 @torch.inference_mode()
 def beam_search(
     network: Network,
-    sources: Sentences,
-    copy_ids: Sentences,
+    reading: Reading,
     settings: BeamSettings,
     *,
     masks: Ids = NO_MASKS,
-    keep_unknown: bool = False,
+    switches: Switches = NO_SWITCHES,
 ) -> list[list[Hypothesis]]:
-    """The finished hypotheses of each sentence, best first. No sentence may be empty.
+    """The finished hypotheses of each sentence, in units, best first. No sentence may be empty.
 
     A source word whose copy id is among `masks` is copied exactly once.
     """
     network.eval()
     results: dict[int, list[Hypothesis]] = {}
-    lengths = sources.lengths
+    lengths = reading.units.lengths
     for rows in split_by_size(lengths.argsort(), (lengths + 3) * settings.size, _BATCH_SIZE):
-        batch, copies = sources.select(rows), copy_ids.select(rows)
-        max_lengths = settings.max_length_ratio * batch.lengths + 10
-        decoding = network.begin(batch, copies, keep_unknown=keep_unknown)
+        batch = reading.select(rows)
+        max_lengths = settings.max_length_ratio * batch.units.lengths + 10
+        decoding = network.begin(batch, switches)
         if len(masks):
-            max_lengths = np.maximum(max_lengths, batch.lengths)
-            decoding = OwingDecoding(decoding, pad(copies), masks, max_lengths)
-        results.update(zip(rows.tolist(), _search(decoding, max_lengths, settings), strict=True))
+            max_lengths = np.maximum(max_lengths, batch.words.lengths)
+            decoding = OwingDecoding(decoding, pad(batch.copy_ids), masks, max_lengths)
+        guard = LoopGuard(batch.units, network.backbone.target_size)
+        found = _search(decoding, guard, max_lengths, settings.size)
+        results.update(zip(rows.tolist(), found, strict=True))
     exponent = 1.0 if settings.length_exponent is None else settings.length_exponent
-    return [rank(results[row], exponent) for row in range(len(sources))]
+    return [rank(results[row], exponent) for row in range(len(lengths))]
 
 
 def rank(hypotheses: list[Hypothesis], length_exponent: float) -> list[Hypothesis]:
@@ -59,53 +60,63 @@ def rank(hypotheses: list[Hypothesis], length_exponent: float) -> list[Hypothesi
 
 
 def _search(
-    decoding: Decoding, max_lengths: NDArray[np.floating], settings: BeamSettings
+    decoding: Decoding, guard: LoopGuard, max_lengths: NDArray[np.floating], beam_size: int
 ) -> list[list[Hypothesis]]:
     """The hypotheses that end, scored by their mean log probability."""
     finished: list[list[Hypothesis]] = [[] for _ in max_lengths]
-    active = np.arange(len(max_lengths))
+    counts, best = np.zeros(len(finished), dtype=np.int64), np.full(len(finished), -np.inf)
+    active = np.arange(len(finished))
     scores = np.zeros((len(active), 1), dtype=np.float32)  # [active, beam]
     trails = np.zeros((len(active), 0, 3), dtype=np.int32)  # [rows, steps, fields of Written]
 
     while True:
         length = trails.shape[1] + 1
-        width = scores.shape[1]
-        ended, scores, parents, words = _extend(decoding.predict(), scores, settings.size)
+        logs: Floats = decoding.predict().cpu().numpy()
+        ended = scores + logs[:, EOS].reshape(scores.shape)
+        logs[:, [BOS, EOS]] = -np.inf
+        guard.forbid(logs)
+        scores, parents, words = _extend(logs, scores, beam_size)
 
         # An ending counts if it would have had a place in the beam, but never on an empty line.
         at_limit = length > max_lengths[active]
         ends = ((ended >= scores[:, -1:]) | at_limit[:, None]) & (ended > -np.inf) & (length > 1)
-        for index, beam in zip(*ends.nonzero(), strict=True):
-            score = float(ended[index, beam]) / length
-            finished[active[index]].append(_hypothesis(trails[index * width + beam], score))
+        means = np.where(ends, ended / length, -np.inf)
+        for row in np.flatnonzero(ends).tolist():
+            hypothesis = _hypothesis(trails[row], means.item(row))
+            finished[active[row // ends.shape[1]]].append(hypothesis)
+        counts[active] += ends.sum(axis=1)
+        best[active] = np.maximum(best[active], means.max(axis=1))
 
-        settled = [
-            len(finished[sentence]) >= settings.size
-            and max(each.score for each in finished[sentence]) >= best / length
-            for sentence, best in zip(active, scores[:, 0], strict=True)
-        ]
+        settled = (counts[active] >= beam_size) & (best[active] >= scores[:, 0] / length)
         kept = np.flatnonzero(~(at_limit | settled))
         if not len(kept):
             return finished
 
-        rows = (kept[:, None] * width + parents[kept]).ravel()
-        written = decoding.advance(kept, rows, words[kept].ravel())
+        rows, chosen = parents[kept].ravel(), words[kept].ravel()
+        written = decoding.advance(kept, rows, chosen)
+        guard.advance(rows, chosen, written.words)
         trails = np.concatenate([trails[rows], np.stack(written, axis=1)[:, None]], axis=1)
         active, scores = active[kept], scores[kept]
 
 
-def _extend(
-    log_probabilities: torch.Tensor, scores: NDArray[np.float32], beam_size: int
-) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64], NDArray[np.int32]]:
-    """Each row's score if it ends here, then the scores, parents and words of the next beam."""
-    totals = log_probabilities.view(*scores.shape, -1)
-    totals += torch.from_numpy(scores).to(totals.device)[..., None]
-    ended = totals[..., EOS].cpu().numpy().copy()
-    totals[..., [BOS, EOS]] = -torch.inf
-    flat = totals.flatten(1)
-    best, choices = flat.topk(min(beam_size, flat.shape[1]))
-    parents, words = np.divmod(choices.cpu().numpy(), totals.shape[-1])
-    return ended, best.cpu().numpy(), parents, words.astype(np.int32)
+def _extend(logs: Floats, scores: Floats, beam_size: int) -> tuple[Floats, Rows, Ids]:
+    """The scores, parent rows and words of the next beam: [sentences, beam]. It spoils `logs`.
+
+    Only a row that wins a place is searched again, which is far quicker than a general top-k.
+    """
+    sentences, width = scores.shape
+    first_rows, so_far = np.arange(sentences) * width, scores.ravel()
+    offers = logs.argmax(axis=1)
+    totals = so_far + logs[np.arange(len(logs)), offers]
+    places = []
+    for _ in range(min(beam_size, width * logs.shape[1])):
+        rows = first_rows + totals.reshape(sentences, width).argmax(axis=1)
+        places.append((totals[rows], rows, offers[rows].astype(np.int32)))
+        logs[rows, offers[rows]] = -np.inf
+        offers[rows] = logs[rows].argmax(axis=1)
+        totals[rows] = so_far[rows] + logs[rows, offers[rows]]
+    best, parents, words = (np.stack(part, axis=1) for part in zip(*places, strict=True))
+    return best, parents, words
 
 
 def _hypothesis(trail: NDArray[np.int32], score: float) -> Hypothesis:
@@ -113,6 +124,6 @@ def _hypothesis(trail: NDArray[np.int32], score: float) -> Hypothesis:
     return Hypothesis(
         words=tuple(words),
         score=score,
-        links=tuple((source, target) for target, source in enumerate(positions)),
+        links=tuple(zip(positions, range(len(words)), strict=True)),
         copies={target: source for target, source in enumerate(positions) if copied[target]},
     )

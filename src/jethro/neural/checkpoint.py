@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from jethro.neural.averaging import Average
 from jethro.neural.schedule import Schedule
 
 Weights = dict[str, Tensor]
@@ -19,10 +21,14 @@ def save_checkpoint(
     path: Path,
     network: nn.Module,
     best: Weights,
-    optimizer: torch.optim.Optimizer,
+    average: Average,
+    optimizers: Sequence[torch.optim.Optimizer],
     schedule: Schedule,
 ) -> None:
-    groups = {"current": network.state_dict(), "best": best} | optimizer.state_dict()["state"]
+    groups = {"current": network.state_dict(), "best": best}
+    groups["average"] = {str(at): mean for at, mean in enumerate(average.means)}
+    for number, optimizer in enumerate(optimizers):
+        groups |= {f"{number}.{at}": each for at, each in optimizer.state_dict()["state"].items()}
     tensors = {
         f"{group}/{name}": tensor
         for group, members in groups.items()
@@ -34,16 +40,22 @@ def save_checkpoint(
 
 
 def load_checkpoint(
-    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer
+    path: Path, network: nn.Module, average: Average, optimizers: Sequence[torch.optim.Optimizer]
 ) -> tuple[Weights, Schedule]:
-    """Restore the network and the optimiser. Returns the best weights so far and the schedule."""
+    """Restores what it is given, and returns the best weights so far and the schedule."""
     groups: dict[str, Weights] = defaultdict(dict)
     for key, tensor in load_file(path).items():
         group, name = key.split("/")
         groups[group][name] = tensor.clone()
     network.load_state_dict(groups.pop("current"))
     best = groups.pop("best")
-    state = {int(parameter): moments for parameter, moments in groups.items()}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    for at, mean in groups.pop("average", {}).items():
+        average.means[int(at)].copy_(mean)
+    states: list[dict[int, Weights]] = [{} for _ in optimizers]
+    for key, moments in groups.items():
+        number, at = map(int, key.split("."))
+        states[number][at] = moments
+    for optimizer, state in zip(optimizers, states, strict=True):
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
     with safe_open(path, framework="pt") as file:
         return best, Schedule(**json.loads(file.metadata()["schedule"]))

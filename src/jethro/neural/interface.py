@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from jethro.arrays import Flags, Floats, Ids
-from jethro.corpus.encoded import Sentences
-from jethro.neural.batches import Batch, Padded, Rows
+from jethro.neural.batches import Batch, Padded, Reading, Rows
+from jethro.neural.settings import Shape, Switches, TransformerShape
 
 
 class WordScores(NamedTuple):
@@ -35,16 +35,30 @@ class Examples(Protocol[B_co]):
     def batch(self, rows: Rows, device: torch.device) -> B_co: ...
 
 
+class Habits(NamedTuple):
+    """How a kind of network learns best."""
+
+    gains_from_mixed_precision: bool = True
+    # Under Adam: whether what is checked and kept is a running average of the weights.
+    is_averaged: bool = False
+    weight_decay: float = 0.0
+    # A batch holds sentences of one length, so an update of several is less lopsided.
+    batches_per_update: int = 1
+    # The share of a run after which the rate falls.
+    falls_from: float = 0.5
+
+
 class Learner(nn.Module, ABC, Generic[B]):
     """All that the trainer knows of a network."""
 
-    gains_from_mixed_precision = True
-    # Under Adam: whether what is checked and kept is a running average of the weights.
-    is_averaged = False
-    weight_decay = 0.0
+    habits = Habits()
 
     @abstractmethod
     def score(self, batch: B) -> WordScores: ...
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        """The weights that gain from Muon."""
+        return []
 
     @property
     def device(self) -> torch.device:
@@ -54,7 +68,7 @@ class Learner(nn.Module, ABC, Generic[B]):
 class Written(NamedTuple):
     """What each hypothesis wrote at one step."""
 
-    # Ids in the whole vocabulary: UNK has been replaced where that is possible.
+    # UNK has been replaced where that is possible, by any id of the whole vocabulary.
     words: Ids
     source_positions: Ids
     copied: Flags
@@ -77,12 +91,16 @@ class Decoding(Protocol):
 class Network(Learner[Batch]):
     """A network that translates."""
 
-    @abstractmethod
-    def begin(self, sources: Sentences, copy_ids: Sentences, *, keep_unknown: bool) -> Decoding:
-        """Start with one empty hypothesis a sentence.
+    def __init__(self, backbone: "Backbone") -> None:
+        super().__init__()
+        self.backbone, self.habits = backbone, backbone.habits
 
-        `copy_ids` holds the target id that each source word has if it is copied through.
-        """
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        return self.backbone.hidden_matrices()
+
+    @abstractmethod
+    def begin(self, reading: Reading, switches: Switches) -> Decoding:
+        """Start with one empty hypothesis a sentence."""
 
 
 class Steps(NamedTuple):
@@ -91,10 +109,7 @@ class Steps(NamedTuple):
     state: Tensor  # s_t
     previous: Tensor  # the embedding of y_t-1
     context: Tensor  # c_t
-    attention: Tensor  # over source positions, the source's EOS included
-
-    def where(self, mask: Tensor) -> "Steps":
-        return Steps(*(part[mask] for part in self))
+    attention: Tensor  # over the source's words and its EOS
 
     def joined(self) -> Tensor:
         return torch.cat([self.state, self.previous, self.context], dim=-1)
@@ -111,17 +126,22 @@ class Stepper(Protocol):
 class Backbone(nn.Module, ABC):
     """An attention decoder, step by step. It takes any id, and reads rare ones as UNK."""
 
+    habits = Habits()
+    shape: Shape | TransformerShape
     target_size: int
     embedding_size: int
     # The width of `Steps.joined()`.
     step_size: int
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        return []
 
     @abstractmethod
     def embed_target(self, words: Tensor) -> Tensor: ...
 
     @abstractmethod
     def force(self, batch: Batch) -> Steps:
-        """Every step along the reference translations: [sentences, steps, ...]."""
+        """The step before each unit and EOS of the reference translations, end to end."""
 
     @abstractmethod
     def start(self, source: Padded) -> Stepper: ...
@@ -131,5 +151,5 @@ class Backbone(nn.Module, ABC):
         """The whole distribution at each step: [steps, vocabulary]."""
 
     @abstractmethod
-    def score_words(self, steps: Steps, words: Tensor) -> WordScores:
-        """The log probability of one word at each step."""
+    def score_words(self, steps: Steps, words: Tensor, *, is_swapped: bool = False) -> WordScores:
+        """The log probability of one word at each step: of the source language if `is_swapped`."""

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from jethro.neural.interface import WordScores
+from jethro.neural.linear import Linear, linear, rounded_rows
 from jethro.text.vocabulary import UNK
 
 
@@ -35,8 +36,8 @@ class Gru(nn.Module):
 
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
-        self.project = nn.Linear(input_size, 3 * size)
-        self.recur = nn.Linear(size, 3 * size)
+        self.project = Linear(input_size, 3 * size)
+        self.recur = Linear(size, 3 * size)
         for block in self.recur.weight.data.chunk(3):
             nn.init.orthogonal_(block)
 
@@ -89,8 +90,8 @@ class Attention(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.key = nn.Linear(2 * size, size)
-        self.query = nn.Linear(size, size, bias=False)
+        self.key = Linear(2 * size, size)
+        self.query = Linear(size, size, bias=False)
         self.energy = nn.Parameter(torch.randn(size) / size**0.5)
 
     def forward(self, state: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
@@ -105,10 +106,11 @@ class Attention(nn.Module):
 
 def score_words(hidden: Tensor, weight: Tensor, bias: Tensor, words: Tensor) -> WordScores:
     """What training needs of `log_softmax(hidden @ weight.T + bias)`, without building it."""
-    words = cap(words, len(weight))
-    reference, log_partition = softmax_at(hidden, weight, bias, words)
+    count, filler = len(words), rounded_rows(len(words)) - len(words)
+    hidden, words = functional.pad(hidden, (0, 0, 0, filler)), functional.pad(words, (0, filler))
+    reference, log_partition = softmax_at(hidden, weight, bias, cap(words, len(weight)))
     mean_logit = (hidden * weight.mean(dim=0)).sum(dim=-1) + bias.mean()
-    return WordScores(reference, mean_logit - log_partition)
+    return WordScores(reference[:count], (mean_logit - log_partition)[:count])
 
 
 def softmax_at(
@@ -131,7 +133,7 @@ class _Softmax(torch.autograd.Function):
         ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, words: Tensor
     ) -> tuple[Tensor, Tensor]:
         weight = weight.to(hidden.dtype)
-        logits = torch.addmm(bias.to(hidden.dtype), hidden, weight.T)
+        logits = linear(hidden, weight, bias.to(hidden.dtype))
         chosen = logits.gather(1, words[:, None]).squeeze(1).float()
         # Read at the largest logit, where the probability cannot have underflowed.
         peak = logits.amax(dim=1).float()

@@ -5,8 +5,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from jethro.neural.batches import Batch, Padded
+from jethro.neural.dropout import Dropout
+from jethro.neural.grid import Grid
 from jethro.neural.interface import Backbone, Steps, WordScores
 from jethro.neural.layers import Attention, Embedding, Encoder, Gru, Memory, score_words
+from jethro.neural.linear import Linear, linear
 from jethro.neural.settings import Shape
 from jethro.text.vocabulary import BOS
 
@@ -15,19 +18,19 @@ class RnnSearch(Backbone):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         embedding, hidden = shape.embedding_size, shape.hidden_size
-        self.target_size = shape.target_size
+        self.shape, self.target_size = shape, shape.target_size
         self.embedding_size = embedding
         self.step_size = hidden + embedding + 2 * hidden
 
         self.source_embedding = Embedding(shape.source_size, embedding)
         self.target_embedding = Embedding(shape.target_size, embedding)
-        self.embedding_dropout = nn.Dropout(shape.embedding_dropout)
+        self.embedding_dropout = Dropout(shape.embedding_dropout)
         self.encoder = Encoder(embedding, hidden)
         self.first_state = nn.Linear(hidden, hidden)
         self.attention = Attention(hidden)
         self.decoder = (_FeedbackDecoder if shape.feedback else _PlainDecoder)(embedding, hidden)
-        self.maxout = nn.Linear(self.step_size, 2 * shape.maxout_size)
-        self.output_dropout = nn.Dropout(shape.output_dropout)
+        self.maxout = Linear(self.step_size, 2 * shape.maxout_size)
+        self.output_dropout = Dropout(shape.output_dropout)
         self.output_embedding = (
             None if shape.tie_embeddings else Embedding(shape.target_size, shape.maxout_size)
         )
@@ -56,17 +59,21 @@ class RnnSearch(Backbone):
         states, contexts, attention = (
             torch.stack(part, dim=1) for part in zip(*outputs, strict=True)
         )
-        return Steps(states, previous.to(states.dtype), contexts, attention)
+        grid, parts = (
+            Grid(batch.target.mask),
+            (states, previous.to(states.dtype), contexts, attention),
+        )
+        return Steps(*(grid.gather(part)[: grid.units] for part in parts))
 
     def start(self, source: Padded) -> "_Stepper":
         return _Stepper(self, source)
 
     def log_probabilities(self, steps: Steps) -> Tensor:
         """Wang et al., Eq. 6."""
-        logits = functional.linear(self._read_out(steps), self._output_weight, self.output_bias)
-        return logits.log_softmax(dim=-1)
+        logits = linear(self._read_out(steps), self._output_weight, self.output_bias)
+        return torch.log_softmax(logits, dim=-1, out=logits)
 
-    def score_words(self, steps: Steps, words: Tensor) -> WordScores:
+    def score_words(self, steps: Steps, words: Tensor, *, is_swapped: bool = False) -> WordScores:
         return score_words(self._read_out(steps), self._output_weight, self.output_bias, words)
 
     @property
@@ -85,7 +92,7 @@ class _PlainDecoder(nn.Module):
 
     def __init__(self, embedding_size: int, size: int) -> None:
         super().__init__()
-        self.project = nn.Linear(embedding_size, 3 * size, bias=False)
+        self.project = Linear(embedding_size, 3 * size, bias=False)
         self.gru = Gru(2 * size, size)
 
     def forward(

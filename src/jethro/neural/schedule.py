@@ -36,6 +36,10 @@ class Schedule:
         return self.progress >= self.ends
 
     @property
+    def is_falling(self) -> bool:
+        return self.progress >= self.fall_starts
+
+    @property
     def seconds_left(self) -> float:
         return max(0.0, self.elapsed * (self.ends / self.progress - 1))
 
@@ -58,9 +62,9 @@ class Schedule:
 
     def wind_down(self) -> None:
         """Start the fall now, unless it has started."""
-        if self.progress < self.fall_starts:
+        if not self.is_falling:
             self.fall_starts = self.progress
             self.ends = self.progress * (1 + _COOL_DOWN)
 
     def stop(self) -> None:
-        self.ends = self.progress
+        self.fall_starts = self.ends = self.progress

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from annotated_types import Ge, Le
+from annotated_types import Ge, Le, MultipleOf
 
 from jethro.settings import Positive, PositiveFloat, Rate, Section, Share
+
+HEAD_SIZE = 64
 
 
 @dataclass(frozen=True)
 class NetworkSettings(Section):
+    """Of RNNSearch."""
+
     # Sizes left as None are fitted to the corpus and the time.
     embedding_size: Positive | None = None
     hidden_size: Positive | None = None
@@ -26,10 +30,30 @@ class NetworkSettings(Section):
 
 
 @dataclass(frozen=True)
+class TransformerSettings(Section):
+    # What is left as None is fitted to the corpus, the time and the machine's speed.
+    width: Annotated[int, Ge(HEAD_SIZE), MultipleOf(HEAD_SIZE)] | None = None
+    encoder_layers: Positive | None = None
+    decoder_layers: Positive | None = None
+    # How many subwords there are, beside single characters.
+    merges: Positive | None = None
+    dropout: Rate | None = None
+    word_dropout: Rate | None = None
+    # Whether early training also translates from the target language into the source's.
+    both_directions: bool | None = None
+    # The target pieces in a batch. An update takes two.
+    batch_pieces: Positive | None = None
+    # Early training also reads at most this many lines of `--mono` for each training pair.
+    back_translations: Annotated[float, Ge(0)] = 4.0
+
+
+@dataclass(frozen=True)
 class TrainerSettings(Section):
     optimizer: Literal["adam", "adadelta"] = "adam"
     # Adam's peak rate. Adadelta has no rate, and so no schedule.
     learning_rate: PositiveFloat = 0.002
+    # Beside Adam, Muon's peak rate for a Transformer's layers. With 0, Adam has those too.
+    muon_rate: Annotated[float, Ge(0)] = 0.015
     # Without a number of sentences, batches hold a number of words that suits the corpus.
     batch_sentences: Positive | None = None
     max_length: Positive = 100
@@ -44,18 +68,33 @@ class TrainerSettings(Section):
 
 @dataclass(frozen=True)
 class BeamSettings(Section):
-    size: Positive = 10
+    size: Positive = 5
     # A translation's log probability is divided by its length to this power. Left as None, it
     # is tuned on dev.
     length_exponent: Annotated[float, Ge(0), Le(10)] | None = None
-    # A translation ends at this many words for each source word, plus ten. Training raises the
+    # A translation ends at this many units for each of the source, plus ten. Training raises the
     # ratio for a corpus whose translations are longer.
-    max_length_ratio: PositiveFloat = 3.0
+    max_length_ratio: PositiveFloat = 2.0
+
+
+@dataclass(frozen=True)
+class Switches:
+    """For evaluation, as in Wang et al.'s Tables 1 and 2."""
+
+    # UNK is written out, not replaced.
+    keep_unknown: bool = False
+    # The share of the probability that advice gets, in place of the gate's.
+    gate: float | None = None
+    # Random frequent words stand in for SMT's recommendations.
+    pseudo_advice: bool = False
+
+
+NO_SWITCHES = Switches()
 
 
 @dataclass(frozen=True)
 class Shape:
-    """Everything needed to rebuild a network around its weights."""
+    """Everything needed to rebuild an RNNSearch around its weights."""
 
     source_size: int
     target_size: int
@@ -66,3 +105,24 @@ class Shape:
     feedback: bool
     output_dropout: float
     embedding_dropout: float
+
+
+@dataclass(frozen=True)
+class TransformerShape:
+    target_size: int
+    width: int
+    encoder_layers: int
+    decoder_layers: int
+    dropout: float
+    word_dropout: float
+    is_mirrored: bool = False
+
+    @property
+    def layer_weights(self) -> int:
+        return self.width**2 * (8 * self.encoder_layers + 12 * self.decoder_layers)
+
+    def work(self, source_units: float, target_units: float) -> float:
+        """Multiplications in one pass, and as many again as the steps between them take time."""
+        reading = self.width * (8 * self.encoder_layers + 2 * self.decoder_layers)
+        writing = self.width * 10 * self.decoder_layers + self.target_size
+        return (source_units * reading + target_units * writing) * (self.width + 250)

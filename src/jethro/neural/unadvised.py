@@ -5,42 +5,35 @@ import torch
 from torch import Tensor
 
 from jethro.arrays import Floats, Ids
-from jethro.corpus.encoded import Sentences
-from jethro.neural.batches import Batch, Padded, Rows, pad
+from jethro.neural.batches import Batch, Padded, Reading, Rows, pad
+from jethro.neural.guidance import guidance_penalty
 from jethro.neural.interface import Backbone, Network, Steps, WordScores, Written
+from jethro.neural.settings import Switches
 from jethro.text.vocabulary import EOS, UNK
 
 
 class UnadvisedNetwork(Network):
-    def __init__(self, backbone: Backbone) -> None:
-        super().__init__()
-        self.backbone = backbone
-
     def score(self, batch: Batch) -> WordScores:
-        mask = batch.target.mask
-        steps = self.backbone.force(batch).where(mask)
-        return self.backbone.score_words(steps, batch.target.ids[mask])
+        steps, units = self.backbone.force(batch), batch.target.units
+        scores = self.backbone.score_words(steps, units, is_swapped=batch.pairs.is_swapped)
+        return scores._replace(penalty=guidance_penalty(steps.attention, batch.pairs))
 
-    def begin(
-        self, sources: Sentences, copy_ids: Sentences, *, keep_unknown: bool
-    ) -> "CopyingDecoding":
-        return CopyingDecoding(self.backbone, sources, copy_ids, keep_unknown=keep_unknown)
+    def begin(self, reading: Reading, switches: Switches) -> "CopyingDecoding":
+        return CopyingDecoding(self.backbone, reading, keep_unknown=switches.keep_unknown)
 
 
 class CopyingDecoding:
     # The backbone's view at the step last predicted, by the rows of that step.
     steps: Steps
 
-    def __init__(
-        self, backbone: Backbone, sources: Sentences, copy_ids: Sentences, *, keep_unknown: bool
-    ) -> None:
+    def __init__(self, backbone: Backbone, reading: Reading, *, keep_unknown: bool) -> None:
         self._backbone = backbone
         self._device = next(backbone.parameters()).device
-        self._stepper = backbone.start(Padded.of(sources, self._device))
+        self._stepper = backbone.start(Padded.of(reading.units, self._device))
         self._keep_unknown = keep_unknown
-        # These three follow the rows: [rows, positions].
-        self.copy_ids = pad(copy_ids)
-        self.sources = pad(sources)
+        # These three follow the rows: [rows, source words].
+        self.copy_ids = pad(reading.copy_ids)
+        self.sources = pad(reading.words)
         self.attention: Floats = np.zeros(self.sources.shape, dtype=np.float32)
 
     def predict(self) -> Tensor:

@@ -14,7 +14,12 @@ from jethro.context.settings import ContextSettings, InstanceSettings, JointSett
 from jethro.corpus.cleaning import CorpusSettings
 from jethro.corpus.lines import read_lines
 from jethro.errors import SettingsError
-from jethro.neural.settings import BeamSettings, NetworkSettings, TrainerSettings
+from jethro.neural.settings import (
+    BeamSettings,
+    NetworkSettings,
+    TrainerSettings,
+    TransformerSettings,
+)
 from jethro.settings import Section
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.decoder import ChartSettings, SearchSettings
@@ -37,6 +42,7 @@ class Config(Section):
     chart: ChartSettings = field(default_factory=ChartSettings)
     tuning: TuningSettings = field(default_factory=TuningSettings)
     network: NetworkSettings = field(default_factory=NetworkSettings)
+    transformer: TransformerSettings = field(default_factory=TransformerSettings)
     trainer: TrainerSettings = field(default_factory=TrainerSettings)
     beam: BeamSettings = field(default_factory=BeamSettings)
     advice: AdviceSettings = field(default_factory=AdviceSettings)

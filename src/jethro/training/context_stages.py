@@ -17,6 +17,7 @@ from jethro.context.nnjm import JointNetwork, WordExamples, score_alone
 from jethro.context.queries import QueryMaker
 from jethro.context.settings import ContextShape
 from jethro.corpus.encoded import ParallelCorpus
+from jethro.hardware import use_processor
 from jethro.neural.interface import B, Examples, Learner
 from jethro.neural.schedule import Schedule
 from jethro.neural.sizing import vocabulary_size
@@ -50,7 +51,7 @@ class ContextStages:
     def train(self) -> dict[str, str]:
         """The stages that the system adds to the one that it builds on."""
         role, stage = self.plan.system.network_role, partial(self.workspace.stage, self.plan.stage)
-        torch.set_num_threads(self.job.threads)
+        use_processor(self.job.threads)
         torch.manual_seed(self.job.seed)
         if role == JOINT_NETWORK:
             return {role: stage(self._build_joint).name}
@@ -113,7 +114,7 @@ class ContextStages:
         log.info("Training %s for up to %.1f minutes", plan.system.network_role, plan.seconds / 60)
         network.to(job.device)
         trainer = Trainer(
-            network, train, dev, job.config.trainer, seconds=plan.seconds, seed=job.seed
+            network, train, dev, job.config.trainer, seconds=plan.seconds_from_now(), seed=job.seed
         )
         return trainer.run(self.workspace.scratch / f"{plan.stage}.checkpoint")
 

@@ -1,23 +1,27 @@
 """The corpus stage, and the two uses of its dev set."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from jethro.corpus.encoded import ParallelCorpus, Sentences
+from jethro.arrays import Offsets
+from jethro.corpus.encoded import ParallelCorpus
+from jethro.corpus.numbering import Numbering
 from jethro.corpus.pairs import Pair
 from jethro.corpus.preparing import PreparedCorpus, prepare
+from jethro.corpus.sources import Sources, Spelt
 from jethro.memory.store import Memory
 from jethro.text.tags import untagged
-from jethro.text.vocabulary import Vocabulary
 from jethro.training.corpus_files import MEMORY
 from jethro.training.job import Job
 from jethro.training.workspace import Workspace
 
 # A dev set flatters what was tuned on it, so one pair in this many is kept to compare systems.
-_PAIRS_PER_COMPARISON = 3
+_PAIRS_PER_COMPARISON, _MAX_COMPARISON_PAIRS = 3, 1000
 
 
 @dataclass(frozen=True)
@@ -47,17 +51,27 @@ class Data:
         pairs = corpus.dev_pairs
         # A dev set of one pair has to serve for both.
         rows = [row for row in range(len(pairs)) if row % _PAIRS_PER_COMPARISON] or [0]
+        compared = pairs[::_PAIRS_PER_COMPARISON]
         return cls(
             job.corpus_stage,
             corpus,
             tuning=corpus.dev.select(np.array(rows)),
             tuning_pairs=[pairs[row] for row in rows],
-            comparison_pairs=pairs[::_PAIRS_PER_COMPARISON],
+            comparison_pairs=compared[:: math.ceil(len(compared) / _MAX_COMPARISON_PAIRS)],
         )
 
-    def copy_ids(self, vocabulary: Vocabulary) -> Sentences:
-        """The target id of each source word of the tuning pairs, if it is copied through."""
-        corpus = replace(self.corpus, target_vocabulary=vocabulary)
-        tokenized = corpus.source_codec.tokenized
+    @cached_property
+    def tuning_words(self) -> tuple[Spelt, Spelt]:
+        sources, targets = zip(*map(self.corpus.pair_words, self.tuning_pairs), strict=True)
+        return sources, targets
+
+    def tuning_sources(self, numbering: Numbering) -> Sources:
+        """As a search with this numbering is given them."""
+        tokenized = numbering.source_codec.tokenized
         texts = (untagged(pair.source, tokenized=tokenized) for pair in self.tuning_pairs)
-        return Sentences.of(corpus.copy_ids(corpus.tokens(text)) for text in texts)
+        return numbering.sources([*map(numbering.tokens, texts)])
+
+    def tuning_rows(self, count: int) -> Offsets:
+        """At most that many, evenly spread."""
+        count = min(count, len(self.tuning))
+        return np.arange(count) * len(self.tuning) // count

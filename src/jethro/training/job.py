@@ -24,6 +24,8 @@ class Job:
     target: str
     tokenized: bool
     systems: list[System]
+    # Whether the user named none, and so wants the best that fits the time.
+    is_default: bool
     # The user's own, by name.
     features: dict[str, Feature]
     config: Config
@@ -41,6 +43,10 @@ class Job:
         dev = None if self.dev_pairs is None else _texts(self.dev_pairs)
         languages = self.source, self.target, self.tokenized
         return stage_name("corpus", _texts(self.pairs), dev, languages, self.config.corpus)
+
+    @property
+    def back_translates(self) -> bool:
+        return bool(self.mono and self.config.transformer.back_translations)
 
     @property
     def purpose(self) -> Purpose:

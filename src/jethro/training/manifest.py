@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,8 +41,16 @@ class SystemRecord:
     max_words: int
     # On the dev pairs that no tuning saw. An imported system has none.
     dev_bleu: float | None = None
+    dev_pairs: int = 0
     # What a statistical system adds to the one that its kind names.
     features: list[str] = field(default_factory=list)
+    # The systems that a combined one pools, as they were when it was tuned.
+    members: dict[str, "SystemRecord"] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Self:
+        members = {name: cls.of(member) for name, member in stored.get("members", {}).items()}
+        return replace(cls(**stored), members={**members})
 
     @property
     def own_features(self) -> list[str]:
@@ -64,8 +72,8 @@ class Manifest:
     @property
     def stages(self) -> list[str]:
         """In the order in which they are built."""
-        named = (stage for system in self.systems.values() for stage in system.stages.values())
-        return list(dict.fromkeys(named))
+        systems = (each for top in self.systems.values() for each in (*top.members.values(), top))
+        return list(dict.fromkeys(stage for system in systems for stage in system.stages.values()))
 
     def write(self, folder: Path) -> None:
         model = asdict(self)
@@ -91,7 +99,7 @@ class Manifest:
             model = stored["model"]
             if digest(model) != stored["checksum"]:
                 raise damaged(path, "does not match its checksum")
-            systems = {name: SystemRecord(**record) for name, record in model["systems"].items()}
+            systems = {name: SystemRecord.of(record) for name, record in model["systems"].items()}
             return cls(**model | {"systems": systems})
         except (ValueError, KeyError, TypeError, AttributeError):
             raise damaged(path, "cannot be read as a manifest") from None

@@ -1,6 +1,5 @@
 """The files of a network's stage."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from safetensors.torch import load_file, save
@@ -9,44 +8,64 @@ from torch import nn
 from jethro.advice.advisor import Advisor
 from jethro.advice.network import AdvisedNetwork
 from jethro.advice.settings import AdviceSettings
+from jethro.advice.spelling import Speller
 from jethro.context.network import ContextNetwork
 from jethro.context.settings import ContextSettings, ContextShape
-from jethro.neural.interface import Network
+from jethro.corpus.numbering import Numbering
+from jethro.neural.interface import Backbone, Network
 from jethro.neural.rnnsearch import RnnSearch
-from jethro.neural.settings import Shape
+from jethro.neural.settings import BeamSettings, Shape, TransformerShape
+from jethro.neural.subwords import Subwords
+from jethro.neural.transformer import Transformer
 from jethro.neural.unadvised import UnadvisedNetwork
+from jethro.neural.units import Pieces, Units, WholeWords
+from jethro.neural.writer import Writer
 from jethro.smt.lm.model import LanguageModel
+from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore, read_json, write_json
-from jethro.training.systems import Kind
 
-_SHAPE = "shape.json"
+# A Transformer's shape has a name of its own, by which it is known.
+_SHAPE, _TRANSFORMER_SHAPE = "shape.json", "transformer.json"
 _WEIGHTS = "weights.safetensors"
 _ADVICE = "advice.json"
 _ADVISOR = "advisor"
 
 
-def save_network(folder: Path, network: Network, shape: Shape) -> None:
-    _save(folder, network, shape)
+def save_network(folder: Path, network: Network, units: Units) -> None:
+    _save(folder, network, network.backbone.shape)
+    if isinstance(units, Pieces):
+        units.subwords.save(folder)
     if isinstance(network, AdvisedNetwork):
         write_json(folder / _ADVICE, network.settings)
         network.advisor.save(folder / _ADVISOR)
 
 
-def load_network(store: StageStore, kind: Kind, stages: Mapping[str, str]) -> Network:
-    folder = store.open(stages["network"])
-    if kind == "advised":
-        return _load_advised(folder, LanguageModel.load(store.open(stages["language_model"])))
-    return load_unadvised(folder)
-
-
-def load_shape(folder: Path) -> Shape:
-    return Shape(**read_json(folder / _SHAPE))
-
-
-def load_unadvised(folder: Path) -> UnadvisedNetwork:
-    network = UnadvisedNetwork(RnnSearch(load_shape(folder)))
+def load_writer(
+    store: StageStore, system: SystemRecord, numbering: Numbering, device: str
+) -> Writer:
+    folder = store.open(system.stages["network"])
+    backbone, units = _untrained_backbone(folder, numbering)
+    network: Network = UnadvisedNetwork(backbone)
+    if system.kind == "advised":
+        language_model = LanguageModel.load(store.open(system.stages["language_model"]))
+        advisor = Advisor.load(folder / _ADVISOR, language_model, known_words(backbone, units))
+        settings = AdviceSettings(**read_json(folder / _ADVICE))
+        network = AdvisedNetwork(backbone, advisor, settings, speller_of(units))
     network.load_state_dict(load_file(folder / _WEIGHTS))
-    return network
+    return Writer(network.to(device), units, BeamSettings(**system.search))
+
+
+def known_words(backbone: Backbone, units: Units) -> int:
+    """How many of the vocabulary's ids the network can write."""
+    if isinstance(units, Pieces):
+        return len(units.numbering.target_vocabulary)
+    return backbone.target_size
+
+
+def speller_of(units: Units) -> Speller | None:
+    if isinstance(units, Pieces):
+        return Speller(units.subwords, units.numbering.target_vocabulary)
+    return None
 
 
 def save_context_network(folder: Path, network: ContextNetwork) -> None:
@@ -61,16 +80,19 @@ def load_context_network(folder: Path) -> ContextNetwork:
     return network
 
 
-def _save(folder: Path, network: nn.Module, shape: Shape | ContextShape) -> None:
-    write_json(folder / _SHAPE, shape)
+def _save(folder: Path, network: nn.Module, shape: Shape | TransformerShape | ContextShape) -> None:
+    write_json(
+        folder / (_TRANSFORMER_SHAPE if isinstance(shape, TransformerShape) else _SHAPE), shape
+    )
     # `save_file` would make a file that only its owner can read.
     (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
 
 
-def _load_advised(folder: Path, language_model: LanguageModel) -> AdvisedNetwork:
-    shape = load_shape(folder)
-    advisor = Advisor.load(folder / _ADVISOR, language_model, shape.target_size)
-    settings = AdviceSettings(**read_json(folder / _ADVICE))
-    network = AdvisedNetwork(RnnSearch(shape), advisor, settings)
-    network.load_state_dict(load_file(folder / _WEIGHTS))
-    return network
+def _untrained_backbone(folder: Path, numbering: Numbering) -> tuple[Backbone, Units]:
+    if not (folder / _TRANSFORMER_SHAPE).exists():
+        return RnnSearch(Shape(**read_json(folder / _SHAPE))), WholeWords(numbering)
+    shape, subwords = (
+        TransformerShape(**read_json(folder / _TRANSFORMER_SHAPE)),
+        Subwords.load(folder),
+    )
+    return Transformer(shape, subwords.ends_word), Pieces(numbering, subwords, shape.is_mirrored)

@@ -10,7 +10,7 @@ from jethro.evaluation.scores import bleu
 from jethro.training.data import Data
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
-from jethro.training.plan import NetworkPlan, plan_networks
+from jethro.training.plan import NetworkPlan, make_plan
 from jethro.training.smt_stages import SmtStages
 from jethro.training.store import StageStore
 from jethro.training.systems import FEATURE_NETWORKS
@@ -34,7 +34,7 @@ def run(job: Job, folder: Path, translate: Translate) -> None:
             score = _bleu(job, translate(workspace.store, system, sources), data.comparison_pairs)
             earlier = workspace.manifest.systems.get(name)
             change = f" (it was {earlier.dev_bleu:.2f})" if earlier and earlier.dev_bleu else ""
-            workspace.publish(name, replace(system, dev_bleu=score))
+            workspace.publish(name, replace(system, dev_bleu=score, dev_pairs=len(sources)))
             log.info("%s is trained: dev BLEU %.2f%s", name, score, change)
 
         # The plain statistical systems come first, so that the folder is usable early.
@@ -42,9 +42,17 @@ def run(job: Job, folder: Path, translate: Translate) -> None:
         for system in job.systems:
             if not system.is_neural and not system.features:
                 publish(system.name, statistical.train(system.kind))
-        for plan in plan_networks(job, workspace):
-            publish(plan.system.name, _train_network(plan, statistical))
+        plan = make_plan(job, workspace, data.tuning.target.lengths, len(data.comparison_pairs))
+        if job.is_default and not plan.has_time:
+            log.warning("Too little time is left to train networks. Raise --minutes to have them.")
+            return
+        for network in plan.networks:
+            publish(network.system.name, _train_network(network, plan.tuning_pairs, statistical))
         for system in job.systems:
+            if system.members:
+                from jethro.training.combining import combine  # imports torch
+
+                publish(system.name, combine(system, job, data, workspace, plan.tuning_pairs))
             if system.features and not system.effort:
                 lenders = [workspace.manifest.systems[name].stages for name in system.foundations]
                 borrowed = {
@@ -53,14 +61,14 @@ def run(job: Job, folder: Path, translate: Translate) -> None:
                 publish(system.name, statistical.add_features(system, borrowed))
 
 
-def _train_network(plan: NetworkPlan, statistical: SmtStages) -> SystemRecord:
+def _train_network(plan: NetworkPlan, tuning_pairs: int, statistical: SmtStages) -> SystemRecord:
     # These import torch.
     from jethro.training.context_stages import ContextStages
     from jethro.training.network_stages import NetworkStages
 
     setting = statistical.job, statistical.data, statistical.workspace
     if plan.system.is_neural:
-        return NetworkStages(*setting).train(plan)
+        return NetworkStages(*setting).train(plan, tuning_pairs)
     return statistical.add_features(plan.system, ContextStages(*setting, plan).train())
 
 

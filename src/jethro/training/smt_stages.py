@@ -27,6 +27,7 @@ from jethro.text.numbers import is_number
 from jethro.text.splitting import mask_of
 from jethro.text.vocabulary import Vocabulary
 from jethro.training.aligning import plain_bitext
+from jethro.training.corpus_files import load_numbering
 from jethro.training.data import Data
 from jethro.training.decoders import added_features, load_decoder
 from jethro.training.given_links import links_of_kept
@@ -134,8 +135,7 @@ class SmtStages:
 
         @cache
         def search() -> Search:
-            words = store.open(system.stages["language_model"]) / TARGET_VOCABULARY
-            copy_ids = self.data.copy_ids(Vocabulary.load(words))
+            copy_ids = self.data.tuning_sources(load_numbering(store, system)).copy_ids
             return Search(decoder(), dev.source, copy_ids, job.threads)
 
         def build(folder: Path) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 from jethro.errors import SettingsError
 
 # Which stages train a system, and which search translates with it.
-Kind = Literal["phrase", "hiero", "unadvised", "advised"]
+Kind = Literal["phrase", "hiero", "unadvised", "advised", "combined"]
 STATISTICAL: tuple[Kind, ...] = ("phrase", "hiero")
 
 # The networks that can be features of a statistical system.
@@ -24,9 +24,13 @@ class System:
     effort: float = 0.0
     # Without feedback attention and dropout.
     as_first_published: bool = False
-    # The network that this one starts from, and the statistical system that advises it.
+    # A Transformer learns from `phrase`'s links. A mirrored one writes from the last word back.
+    is_transformer: bool = False
+    is_mirrored: bool = False
+    # The network that an advised one starts from. `phrase` advises it.
     pretrained: str | None = None
-    advisor: str | None = None
+    # What a combined system pools: a statistical system, then networks.
+    members: tuple[str, ...] = ()
     # What a statistical system adds to the one that its kind names: networks, then the user's own.
     features: tuple[str, ...] = ()
 
@@ -41,8 +45,10 @@ class System:
 
     @property
     def foundations(self) -> list[str]:
+        if self.pretrained:
+            return ["phrase", self.pretrained]
         if self.is_neural:
-            return [name for name in (self.advisor, self.pretrained) if name]
+            return ["phrase"] if self.is_transformer else [*self.members]
         lenders = [f"{self.kind}+{name}" for name in self.features if name in FEATURE_NETWORKS]
         return [name for name in (self.kind, *lenders) if name != self.name]
 
@@ -59,16 +65,18 @@ SYSTEMS = {
         ),
         System("groundhog", "unadvised", effort=1.0, as_first_published=True),
         System("rnnsearch", "unadvised", effort=1.0),
-        System(
-            "rnnsearch+advice", "advised", effort=1.25, pretrained="rnnsearch", advisor="phrase"
-        ),
+        System("rnnsearch+advice", "advised", effort=1.25, pretrained="rnnsearch"),
+        System("transformer", "unadvised", effort=1.0, is_transformer=True),
+        System("transformer+advice", "advised", effort=0.5, pretrained="transformer"),
+        System("mirror", "unadvised", effort=1.0, is_transformer=True, is_mirrored=True),
+        System("combined", "combined", members=("phrase", "transformer", "mirror")),
     ]
 }
-DEFAULT_SYSTEM = "rnnsearch+advice"
+DEFAULT_SYSTEM = "combined"
 DEFAULT_MINUTES = 30
 CHOICES = (
     "phrase or hiero, either with any of +nnjm, +scdm and +icdm; "
-    "groundhog, rnnsearch or rnnsearch+advice"
+    "groundhog; rnnsearch or transformer, either with +advice; mirror; combined"
 )
 
 

@@ -6,9 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from jethro.arrays import Ids
-from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
+from jethro.corpus.numbering import Numbering
+from jethro.corpus.sources import Sources
+from jethro.neural.settings import NO_SWITCHES, Switches
 from jethro.smt.decoder import Decoder
 from jethro.smt.features import Weights
 from jethro.smt.stateless import Feature
@@ -24,8 +25,7 @@ class Request:
     threads: int
     # How many translations of each line to list, if any.
     nbest: int | None = None
-    # For evaluation: a network's UNK is written out, not replaced.
-    keep_unknown: bool = False
+    switches: Switches = NO_SWITCHES
     # Whether a source that the memory holds gets its stored translation.
     exact_matches: bool = False
     # Whether a result names the most similar pair in the memory.
@@ -35,9 +35,7 @@ class Request:
 class Engine(Protocol):
     feature_names: tuple[str, ...]
 
-    def search(
-        self, sources: Sentences, copy_ids: Sentences, request: Request
-    ) -> list[list[Hypothesis]]:
+    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
         """At least one translation of each sentence, best first."""
 
 
@@ -46,23 +44,22 @@ class StatisticalEngine:
         self.decoder = decoder
         self.feature_names, self._weights = tuple(weights), np.array([*weights.values()])
 
-    def search(
-        self, sources: Sentences, copy_ids: Sentences, request: Request
-    ) -> list[list[Hypothesis]]:
-        nbest = request.nbest or 1
-        return self.decoder.decode(sources, copy_ids, self._weights, nbest, request.threads)
+    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
+        return self.decoder.decode(
+            sources.words, sources.copy_ids, self._weights, request.nbest or 1, request.threads
+        )
 
 
 def load_engine(
     store: StageStore,
     system: SystemRecord,
     features: Mapping[str, Feature],
-    masks: Ids,
+    numbering: Numbering,
     device: str,
 ) -> Engine:
     if system.kind in STATISTICAL:
         weights = load_named_weights(store.open(system.stages["tuning"]))
         return StatisticalEngine(load_decoder(store, system, features, device), weights)
-    from jethro.translation.neural_engine import NeuralEngine  # imports torch
+    from jethro.translation.neural_engine import CombinedEngine, NeuralEngine  # imports torch
 
-    return NeuralEngine(store, system, masks, device)
+    return (CombinedEngine if system.members else NeuralEngine)(store, system, numbering, device)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from jethro.errors import InputError, ModelError, SettingsError
 from jethro.files import replacing_bytes
 from jethro.hardware import check_device, thread_count
+from jethro.neural.settings import Switches
 from jethro.smt.stateless import Feature
 from jethro.text.tokens import Span
 from jethro.training.manifest import Manifest
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 MAX_LINE_CHARACTERS = 100_000
 MAX_NBEST = 1_000
+_PAIRS_TO_TRUST_A_NETWORK = 100
 
 AnyPath = str | PathLike[str]
 
@@ -66,7 +68,16 @@ class Model:
     @property
     def default_system(self) -> str:
         """The best on dev of those that can run. A tie goes to the one that was trained first."""
-        return max(self._usable, key=lambda name: self.manifest.systems[name].dev_bleu or 0)
+        systems = self.manifest.systems
+        # On a few pairs a poor network can win by chance. A good one wins through its pool.
+        pooled = {
+            name
+            for system in systems.values()
+            for name in [*system.members][1:]
+            if system.dev_pairs < _PAIRS_TO_TRUST_A_NETWORK
+        }
+        rivals = [name for name in self._usable if name not in pooled]
+        return max(rivals, key=lambda name: systems[name].dev_bleu or 0)
 
     @property
     def _usable(self) -> list[str]:
@@ -133,16 +144,21 @@ class Model:
         encoding: str = "utf-8",
         exact_matches: bool = True,
         keep_unknown: bool = False,
+        gate: float | None = None,
+        pseudo_advice: bool = False,
         threads: int | None = None,
     ) -> "Evaluation":
         """Score systems, by default all, on a corpus. P-values are against the first.
 
         `references` are files of further translations. With `keep_unknown`, networks write UNK
-        as the advice paper's baselines do.
+        as the advice paper's baselines do. As in its Table 2, `gate` fixes the share that advice
+        gets, and `pseudo_advice` recommends random frequent words.
         """
         # It loads slowly, and translating does not need it.
         from jethro.translation.evaluating import Evaluator, read_test_set
 
+        if gate is not None and not 0 <= gate < 1:
+            raise SettingsError(f"gate must be at least 0 and below 1, not {gate}.")
         asked = [systems] if isinstance(systems, str) else systems or self._usable
         names = list(dict.fromkeys(map(self._known, asked)))
         sources, translations = read_test_set(
@@ -150,9 +166,8 @@ class Model:
         )
         with self._loading():
             evaluator = Evaluator(self.store, self.manifest)
-        request = Request(
-            thread_count(threads), keep_unknown=keep_unknown, exact_matches=exact_matches
-        )
+        switches = Switches(keep_unknown, gate, pseudo_advice)
+        request = Request(thread_count(threads), switches=switches, exact_matches=exact_matches)
         results = {name: self._translate(sources, name, request) for name in names}
         outputs = {name: [each.text for each in found] for name, found in results.items()}
         evaluation = evaluator.score(outputs, sources, translations)

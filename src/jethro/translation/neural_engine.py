@@ -1,14 +1,13 @@
-"""The search of a neural system."""
+"""The searches of the systems that need torch."""
 
-import torch
-
-from jethro.arrays import Ids
-from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
-from jethro.neural.beam_search import beam_search
-from jethro.neural.settings import BeamSettings
+from jethro.corpus.numbering import Numbering
+from jethro.corpus.sources import Sources
+from jethro.hardware import use_processor
+from jethro.training.combining import load_pooler
 from jethro.training.manifest import SystemRecord
-from jethro.training.network_files import load_network
+from jethro.training.network_files import load_writer
+from jethro.training.smt_files import load_weights
 from jethro.training.store import StageStore
 from jethro.translation.engines import Request
 
@@ -16,21 +15,25 @@ from jethro.translation.engines import Request
 class NeuralEngine:
     feature_names: tuple[str, ...] = ()
 
-    def __init__(self, store: StageStore, system: SystemRecord, masks: Ids, device: str) -> None:
-        self._masks = masks
-        self._settings = BeamSettings(**system.search)
-        self._network = load_network(store, system.kind, system.stages).to(device)
+    def __init__(
+        self, store: StageStore, system: SystemRecord, numbering: Numbering, device: str
+    ) -> None:
+        self._writer = load_writer(store, system, numbering, device)
 
-    def search(
-        self, sources: Sentences, copy_ids: Sentences, request: Request
-    ) -> list[list[Hypothesis]]:
-        torch.set_num_threads(request.threads)
+    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
+        use_processor(request.threads)
         # The beam is as wide whatever `nbest` is, so that asking for more changes no translation.
-        return beam_search(
-            self._network,
-            sources,
-            copy_ids,
-            self._settings,
-            masks=self._masks,
-            keep_unknown=request.keep_unknown,
-        )
+        return self._writer.search(sources, request.switches)
+
+
+class CombinedEngine:
+    def __init__(
+        self, store: StageStore, system: SystemRecord, numbering: Numbering, device: str
+    ) -> None:
+        self._pooler = load_pooler(store, system, numbering, device)
+        self._weights = load_weights(store.open(system.stages["tuning"]))
+        self.feature_names = self._pooler.feature_names
+
+    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
+        use_processor(request.threads)
+        return [each.ranked(self._weights) for each in self._pooler.pool(sources, request.threads)]

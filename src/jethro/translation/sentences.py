@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.numbering import Numbering
 from jethro.text.gaps import with_gaps
@@ -74,7 +73,11 @@ class SentenceTranslator:
     def _speaking(self, sources: list[list[Token]], request: Request) -> list[list[Hypothesis]]:
         """A search can leave no word of a short sentence. The next best that has one is given."""
         lists = self._search(sources, request)
-        silent = [row for row, found in enumerate(lists) if self._is_silent(found[0], sources[row])]
+        silent = [
+            row
+            for row, found in enumerate(lists)
+            if all(self._is_silent(each, sources[row]) for each in found)
+        ]
         wider = replace(request, nbest=max(request.nbest or 1, _SPARE_TRANSLATIONS))
         again = self._search([sources[row] for row in silent], wider)
         for row, found in zip(silent, again, strict=True):
@@ -85,9 +88,7 @@ class SentenceTranslator:
         ]
 
     def _search(self, sources: list[list[Token]], request: Request) -> list[list[Hypothesis]]:
-        words = Sentences.of(map(self._numbering.source_ids, sources))
-        copy_ids = Sentences.of(map(self._numbering.copy_ids, sources))
-        return self._engine.search(words, copy_ids, request)
+        return self._engine.search(self._numbering.sources(sources), request)
 
     def _is_silent(self, hypothesis: Hypothesis, source: list[Token]) -> bool:
         if not any(map(_has_letters, source)):
@@ -104,7 +105,9 @@ class SentenceTranslator:
         def piece(at: int, word: int) -> Piece:
             if at in copies:
                 return source[copies[at]]
-            return UNKNOWN_MARK if word == UNK else self._numbering.target_vocabulary.word(word)
+            if word == UNK:
+                return hypothesis.coined.get(at, UNKNOWN_MARK)
+            return self._numbering.target_vocabulary.word(word)
 
         return [piece(*each) for each in enumerate(words)]
 

@@ -8,7 +8,6 @@ from itertools import accumulate, islice, pairwise, product
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from jethro.arrays import Ids
-from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.memory.store import Match, Memory
 from jethro.smt.decoder import Additions
@@ -49,7 +48,7 @@ class Translator:
     ) -> None:
         self._store, self._system = store, system
         self._numbering = load_numbering(store, system)
-        self._engine = load_engine(store, system, features, self._numbering.mask_ids, device)
+        self._engine = load_engine(store, system, features, self._numbering, device)
         self._sentences = SentenceTranslator(self._numbering, self._engine)
 
     def translate(self, lines: Sequence[str], request: Request) -> list[Translation]:
@@ -74,7 +73,7 @@ class Translator:
         tokens, phrase = find_phrase(
             [each.tokens for each in self._segments(Lifted.unchanged(line))], span
         )
-        source = Sentences.of([numbering.source_ids(tokens)])
+        source = numbering.sources([tokens]).words
 
         def spell(ids: Ids) -> str:
             words = map(numbering.target_vocabulary.word, ids.tolist())

@@ -50,6 +50,12 @@ class Links(ArrayRecord):
         positions, offsets = gather_rows(self.offsets, rows)
         return type(self)(self.pairs[positions], offsets)
 
+    def swapped(self) -> Self:
+        """The links of the corpus whose source is this one's target."""
+        source, target = self.pairs.T
+        order = np.lexsort((source, target, rows_of_values(np.diff(self.offsets))))
+        return type(self)(np.ascontiguousarray(self.pairs[order, ::-1]), self.offsets)
+
     def pinned(self, partners: Sentences) -> Self:
         """Link each source word that has a partner, of 0 or more, to that and nothing else.
 

@@ -4,6 +4,7 @@ Every candidate has a say, where MERT hears only the best of each sentence. The 
 so a small dev set moves it less by chance.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,9 +24,25 @@ _HALF_TRUSTED = 60
 # Keeps a step short along features that hardly vary in the pool, of which it knows little.
 _DAMPING = 0.01
 
+# From the totals of the statistics to how the objective changes with each.
+Slopes = Callable[[Floats], Floats]
+
+
+def bleu_slopes(totals: Floats) -> Floats:
+    """Of log BLEU, by each statistic. Adding one keeps them finite where nothing matches."""
+    matched, proposed, length, reference = totals[:4] + 1, totals[4:8] + 1, totals[4] + 1, totals[8]
+    slopes = np.concatenate([0.25 / matched, -0.25 / proposed, [0]], dtype=np.float32)
+    if length <= reference:
+        slopes[4] += reference / length**2
+    return slopes
+
 
 def climb_expected_bleu(
-    pool: Pool, weights: Weights, tunable: Flags, random: np.random.Generator
+    pool: Pool,
+    weights: Weights,
+    tunable: Flags,
+    random: np.random.Generator,
+    slopes: Slopes = bleu_slopes,
 ) -> Weights:
     """Natural gradient ascent, which is not slowed by features that say nearly the same."""
     sentences = random.permutation(np.flatnonzero(np.diff(pool.offsets)))
@@ -36,7 +53,7 @@ def climb_expected_bleu(
     trust = len(sentences) / (len(sentences) + _HALF_TRUSTED)
     sizes = np.linspace(trust * _FIRST_STEP, 0, _EPOCHS * len(parts), endpoint=False)
     for size, part in zip(sizes, parts * _EPOCHS, strict=True):
-        gradient, now = part.gradient(sharp)[tunable], sharp[tunable]
+        gradient, now = part.gradient(sharp, slopes)[tunable], sharp[tunable]
         # Scaling the weights up would raise the expectation, and change no translation.
         direction = np.linalg.solve(metric, gradient) - now * (now @ gradient) / (
             now @ metric @ now
@@ -68,12 +85,12 @@ class _Part(NamedTuple):
             np.einsum("ic,jc->ij", chances * centred, centred) / (len(self.offsets) - 1)
         )
 
-    def gradient(self, weights: Weights) -> Floats:
-        """Of log BLEU. Its slopes are taken at the best candidates, whose length is what counts."""
+    def gradient(self, weights: Weights, slopes: Slopes) -> Floats:
+        """Its slopes are taken at the best candidates, whose length is what counts."""
         chances = self._chances(weights)
         peaks = np.repeat(np.maximum.reduceat(chances, self.offsets[:-1]), np.diff(self.offsets))
         totals = self.statistics[:, chances == peaks].sum(axis=1)
-        gains = np.einsum("s,sc->c", _slopes(totals), self.statistics)
+        gains = np.einsum("s,sc->c", slopes(totals), self.statistics)
         advantages = chances * (gains - self._total(chances * gains))
         return np.asarray(np.einsum("fc,c->f", self.features, advantages))
 
@@ -88,12 +105,3 @@ class _Part(NamedTuple):
         """For each candidate, the sum over its sentence."""
         sums = np.add.reduceat(values, self.offsets[:-1], axis=-1)
         return np.repeat(sums, np.diff(self.offsets), axis=-1)
-
-
-def _slopes(totals: Floats) -> Floats:
-    """Of log BLEU, by each statistic. Adding one keeps them finite where nothing matches."""
-    matched, proposed, length, reference = totals[:4] + 1, totals[4:8] + 1, totals[4] + 1, totals[8]
-    slopes = np.concatenate([0.25 / matched, -0.25 / proposed, [0]], dtype=np.float32)
-    if length <= reference:
-        slopes[4] += reference / length**2
-    return slopes

@@ -1,6 +1,7 @@
 """The k-best lists of all rounds so far, which stand in for the decoder's search space."""
 
 from collections.abc import Hashable
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,13 @@ class Pool:
         self.statistics: Statistics = np.empty((0, STATISTICS), np.int32)
         self.offsets: Offsets = np.zeros(sentences + 1, np.int64)
         self._seen: set[Hashable] = set()
+
+    @classmethod
+    def of(cls, features: Floats, statistics: Statistics, offsets: Offsets) -> Self:
+        """Lists that will not grow. `features` is [candidate, feature]."""
+        pool = cls(len(offsets) - 1, features.shape[1])
+        pool.features, pool.statistics, pool.offsets = features.T, statistics, offsets
+        return pool
 
     def __len__(self) -> int:
         return len(self.statistics)

@@ -1,0 +1,1 @@
+"""Choosing among the translations of several systems, with all of their models."""
