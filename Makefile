@@ -13,12 +13,14 @@ demo: setup
 test: setup
 	$(BIN)/pytest
 
-# A test compares with kenlm, and skips without it. The benchmarks run both.
+# A test compares with kenlm, and skips without it.
 kenlm: setup
 	$(PIP) kenlm
 
+# For the benchmarks. JoeyNMT itself asks for much that its models do not import.
 peers: kenlm
-	$(PIP) eflomal
+	$(PIP) eflomal matplotlib importlib_metadata plotly pyyaml subword-nmt tensorboard
+	$(PIP) --no-deps joeynmt==2.3.0
 
 lint: setup
 	$(BIN)/ruff check src tests benchmarks

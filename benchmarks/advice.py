@@ -1,105 +1,192 @@
-"""Compare `rnnsearch+advice` with `phrase`, and with `rnnsearch` trained for just as long.
+"""Wang et al.'s Tables 1 and 2, with three controls that the paper lacks.
 
-    python benchmarks/advice.py DATA/multi30k --from de --to en --work /tmp/multi30k
+    python benchmarks/advice.py DATA --work WORK [--corpus tvsub] [--minutes 50]
 
-DATA/multi30k holds the tokenised corpora train.tok, dev.tok and test.tok. Run it on a quiet
-machine, since the clock decides how much the networks learn. A stopped run resumes.
+Run it on a quiet machine, since the clock decides how much the networks learn. Each row is saved
+when it is done, and a stopped run goes on from there.
 """
 
 import argparse
 import json
 import logging
-import time
+import math
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from measuring import save
+from measuring import CORPORA, save
+from models import figures_of, read, training_of
 from tables import markdown, update_docs
 
 import jethro
-from jethro.corpus.reading import read_corpus
-from jethro.evaluation.scores import score_systems
+from jethro.files import replacing
+from jethro.hardware import thread_count
+from jethro.neural.settings import Switches, TrainerSettings
+from jethro.translation.engines import Request
+from jethro.translation.evaluating import Evaluator, read_test_set
+from jethro.translation.translator import Translator
+
+ADVISED = "rnnsearch+advice"
+KEEPING = Switches(keep_unknown=True)
+
+
+class Row(NamedTuple):
+    name: str
+    model: Callable[["Models"], jethro.Model]
+    system: str
+    switches: Switches
+    # The row that its p-value compares with.
+    against: str | None = None
+
+
+@dataclass
+class Models:
+    """Each is trained when a row first needs it."""
+
+    corpus: Path
+    work: Path
+    minutes: float
+
+    @cached_property
+    def advised(self) -> jethro.Model:
+        """It holds `phrase`, and the `rnnsearch` that was its pre-training."""
+        return self._train("advised", ADVISED, 2 * self.minutes)
+
+    @cached_property
+    def groundhog(self) -> jethro.Model:
+        return self._train("groundhog", "groundhog", self._minutes_of("rnnsearch"))
+
+    @cached_property
+    def longer(self) -> jethro.Model:
+        """As many updates as pre-training and joint training had together, and no early end."""
+        schedules = [self._schedule_of(system) for system in ("rnnsearch", ADVISED)]
+        updates_an_epoch = schedules[0]["max_updates"] / TrainerSettings.max_epochs
+        epochs = math.ceil(sum(each["updates"] for each in schedules) / updates_an_epoch)
+        trainer = {"max_epochs": epochs, "patience": 1000}
+        return self._train("longer", "rnnsearch", 4 * self.minutes, trainer=trainer)
+
+    @cached_property
+    def unfolded(self) -> jethro.Model:
+        """From the same pre-training, advised by models that have seen each training pair."""
+        if not (self.work / "unfolded").exists():
+            shutil.copytree(self.advised.folder, self.work / "copy", dirs_exist_ok=True)
+            (self.work / "copy").rename(self.work / "unfolded")
+        minutes = self._minutes_of(ADVISED)
+        return self._train("unfolded", ADVISED, minutes, advice={"folds": 1})
+
+    def _schedule_of(self, system: str) -> dict:
+        stage = self.advised.manifest.systems[system].stages["network"]
+        return read(self.advised.store.open(stage) / "training.json")["schedule"]
+
+    def _minutes_of(self, system: str) -> float:
+        """What a run of that network alone needs, to give it the same time."""
+        return self._schedule_of(system)["seconds"] / 60 + 0.5
+
+    def _train(self, folder: str, system: str, minutes: float, **tables: dict) -> jethro.Model:
+        return jethro.train(
+            self.corpus / "train.tok",
+            dev=self.corpus / "dev.tok",
+            source=CORPORA[self.corpus.name],
+            target="en",
+            out=self.work / folder,
+            systems=system,
+            tokenized=True,
+            minutes=minutes,
+            config={"beam": {"size": 10}} | tables,
+        )
+
+
+def _advised(models: Models) -> jethro.Model:
+    return models.advised
+
+
+ROWS = [
+    Row("phrase", _advised, "phrase", KEEPING),
+    Row("groundhog", lambda models: models.groundhog, "groundhog", KEEPING, "rnnsearch"),
+    Row("rnnsearch", _advised, "rnnsearch", KEEPING, "phrase"),
+    Row("advice", _advised, ADVISED, KEEPING, "rnnsearch"),
+    Row("advice, UNK replaced", _advised, ADVISED, Switches(), "advice"),
+    Row("gate 0", _advised, ADVISED, Switches(keep_unknown=True, gate=0.0), "advice"),
+    Row("gate 0.20", _advised, ADVISED, Switches(keep_unknown=True, gate=0.2), "advice"),
+    Row("pseudo advice", _advised, ADVISED, Switches(True, pseudo_advice=True), "advice"),
+    Row("rnnsearch, UNK copied", _advised, "rnnsearch", Switches(), "advice, UNK replaced"),
+    Row("rnnsearch, extra updates", lambda models: models.longer, "rnnsearch", KEEPING, "advice"),
+    Row("advice, no folds", lambda models: models.unfolded, ADVISED, KEEPING, "advice"),
+    Row(
+        "rnnsearch, extra updates, UNK copied",
+        lambda models: models.longer,
+        "rnnsearch",
+        Switches(),
+        "advice, UNK replaced",
+    ),
+]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--from", dest="source", required=True)
-    parser.add_argument("--to", dest="target", required=True)
     parser.add_argument("--work", type=Path, required=True, help="where the models go")
-    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--corpus", action="append", choices=CORPORA)
+    parser.add_argument("--minutes", type=float, default=50, help="for a network, on average")
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("jethro").setLevel(logging.INFO)
+    for corpus in options.corpus or CORPORA:
+        run(Models(options.data / corpus, options.work / corpus, options.minutes))
 
-    # The baseline has a folder of its own: the other's `rnnsearch` is only the pre-training.
-    advised, advised_minutes = train("rnnsearch+advice", options)
-    baseline, baseline_minutes = train("rnnsearch", options)
-    minutes = {"rnnsearch": baseline_minutes, "rnnsearch+advice": advised_minutes}
-    models = {"rnnsearch": baseline, "phrase": advised, "rnnsearch+advice": advised}
 
-    test = read_corpus(options.data / "test.tok", options.source, options.target)
-    outputs = {
-        system: [each.text for each in model.translate([p.source for p in test], system=system)]
-        for system, model in models.items()
-    }
-    references = [[pair.target for pair in test]]
-    scores = score_systems(outputs, references, language=options.target, tokenized=True)
-    rows = [
-        {
-            "system": system,
-            "test BLEU": round(scores.systems[system].bleu, 2),
-            "test chrF": round(scores.systems[system].chrf, 2),
-            "p against rnnsearch": _rounded(scores.systems[system].p_value),
-            "dev BLEU": _rounded(model.manifest.systems[system].dev_bleu, 2),
-            "minutes": minutes.get(system, ""),
-        }
-        for system, model in models.items()
-    ]
-    training = {
-        "rnnsearch": training_of(baseline, "rnnsearch"),
-        "pre-training": training_of(advised, "rnnsearch"),
-        "rnnsearch+advice": training_of(advised, "rnnsearch+advice"),
-    }
-    figures = {"rows": rows, "signature": scores.signature, "training": training}
-    save(f"advice-{options.data.name}", figures | {"minutes allowed": options.minutes})
-    update_docs()
+def run(models: Models) -> None:
+    main_model = models.advised
+    sources, references = read_test_set(models.corpus / "test.tok", main_model.manifest)
+    evaluator = Evaluator(main_model.store, main_model.manifest)
+    done: dict[str, dict] = {}
+    for row in ROWS:
+        done[row.name] = outcome(row, models, sources)
+        rows = [scored(each, done, evaluator, sources, references) for each in ROWS[: len(done)]]
+        figures = {"rows": rows, "minutes a network": models.minutes}
+        save(f"advice-{models.corpus.name}", figures)
+        update_docs()
     print(markdown(rows))
 
 
-def train(system: str, options: argparse.Namespace) -> tuple[jethro.Model, float]:
-    """The model, and the minutes that the run which finished it took."""
-    started = time.monotonic()
-    model = jethro.train(
-        options.data / "train.tok",
-        dev=options.data / "dev.tok",
-        source=options.source,
-        target=options.target,
-        out=options.work / system,
-        systems=system,
-        tokenized=True,
-        minutes=options.minutes,
-    )
-    record = options.work / f"{system}.minutes"
-    if not record.exists():
-        record.write_text(f"{(time.monotonic() - started) / 60:.1f}")
-    return model, float(record.read_text())
+def outcome(row: Row, models: Models, sources: list[str]) -> dict:
+    """A row's translations, and how its network trained."""
+    path = models.work / f"{row.name}.json"
+    if not path.exists():
+        model = row.model(models)
+        translator = Translator(model.store, model.manifest.systems[row.system], {}, "cpu")
+        results = translator.translate(sources, Request(thread_count(None), switches=row.switches))
+        found = {
+            "lines": [each.text for each in results],
+            "training": training_of(model, row.system),
+        }
+        with replacing(path) as file:
+            json.dump(found, file)
+    return read(path)
 
 
-def training_of(model: jethro.Model, system: str) -> dict[str, object]:
-    published = model.manifest.systems[system]
-    stage = model.store.open(published.stages["network"])
-    training = json.loads((stage / "training.json").read_text())
+def scored(
+    row: Row, done: dict[str, dict], evaluator: Evaluator, sources: list[str], references: list
+) -> dict[str, object]:
+    names = [name for name in (row.against, row.name) if name in done]
+    outputs = {name: done[name]["lines"] for name in names}
+    score = evaluator.score(outputs, sources, references).systems[row.name]
+    adequacy = score.adequacy
     return {
-        "updates": training["schedule"]["updates"],
-        "target_words": training["schedule"]["words"],
-        "seconds": round(training["schedule"]["elapsed"]),
-        "length_exponent": published.search["length_exponent"],
-        "recall": training.get("recall"),
+        "system": row.name,
+        **figures_of(score),
+        "against": row.against or "",
+        "dropped": round(adequacy.dropped, 1),
+        "repeats": round(adequacy.repeats, 1),
+        **{
+            f"seen {band}": round(adequacy.rare_words[band].recall, 1)
+            for band in ("1", "2-4", "5-19")
+        },
+        "updates": done[row.name]["training"].get("updates", ""),
     }
-
-
-def _rounded(figure: float | None, digits: int = 3) -> float | str:
-    return "" if figure is None else round(figure, digits)
 
 
 if __name__ == "__main__":

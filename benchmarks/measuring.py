@@ -23,7 +23,7 @@ JETHRO = SCRIPTS / "jethro"
 # The source language of each tokenised corpus. The target is English.
 CORPORA = {"multi30k": "de", "tvsub": "zh", "pydocs": "zh"}
 
-_PACKAGES = {"jethro", "numpy", "torch", "sacrebleu", "eflomal", "kenlm"}
+_PACKAGES = {"jethro", "numpy", "torch", "sacrebleu", "eflomal", "kenlm", "joeynmt"}
 
 
 class Usage(NamedTuple):

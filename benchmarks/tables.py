@@ -6,16 +6,19 @@ from pathlib import Path
 
 RESULTS = Path(__file__).parent / "results"
 _PAGE = Path(__file__).parents[1] / "docs/results.md"
+_MAX_COLUMNS = 8
 _TABLE = re.compile(r"(<!-- ([\w-]+)\.json -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def markdown(rows: list[dict[str, object]]) -> str:
-    """There are more figures than cases, so each case is a column."""
+    """Each case is a column, unless there are many."""
     names = dict.fromkeys(name for row in rows for name in row)
     lines = [[name, *(_cell(row.get(name, "")) for row in rows)] for name in names]
+    if len(rows) > _MAX_COLUMNS:
+        lines = [[*line] for line in zip(*lines, strict=True)]
     if not isinstance(next(iter(rows[0].values())), str):
         lines.insert(0, [""] * len(lines[0]))
-    lines.insert(1, ["---", *["---:"] * len(rows)])
+    lines.insert(1, ["---", *["---:"] * (len(lines[0]) - 1)])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
