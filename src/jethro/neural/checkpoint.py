@@ -49,8 +49,8 @@ def load_checkpoint(
         groups[group][name] = tensor.clone()
     network.load_state_dict(groups.pop("current"))
     best = groups.pop("best")
-    for at, mean in groups.pop("average", {}).items():
-        average.means[int(at)].copy_(mean)
+    for name, mean in groups.pop("average", {}).items():
+        average.means[int(name)].copy_(mean)
     states: list[dict[int, Weights]] = [{} for _ in optimizers]
     for key, moments in groups.items():
         number, at = map(int, key.split("."))

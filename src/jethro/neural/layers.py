@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from jethro.neural.interface import WordScores
-from jethro.neural.linear import Linear, linear, rounded_rows
+from jethro.neural.linear import Linear, in_rounded_rows, linear, rounded_rows
 from jethro.text.vocabulary import UNK
 
 
@@ -52,7 +52,7 @@ class Gru(nn.Module):
     def read(self, inputs: Tensor) -> Tensor:
         """The states after each of `inputs`: [sentences, positions, size]."""
         states = [inputs.new_zeros(len(inputs), self.recur.in_features)]
-        for projected in self.project(inputs.transpose(0, 1)).unbind():
+        for projected in in_rounded_rows(self.project, inputs.transpose(0, 1)).unbind():
             states.append(self(projected, states[-1]))
         return torch.stack(states[1:], dim=1)
 
@@ -80,7 +80,7 @@ class Encoder(nn.Module):
 class Memory(NamedTuple):
     """Encoded sentences, as attention reads them."""
 
-    annotations: Tensor  # [sentences, positions, 2 * hidden]
+    annotations: Tensor  # [sentences, positions, 2 * hidden], in float32
     keys: Tensor  # [sentences, positions, hidden]
     mask: Tensor  # [sentences, positions]
 
@@ -101,7 +101,10 @@ class Attention(nn.Module):
         hidden = torch.tanh(queries + memory.keys[:, None])  # [sentences, rows, positions, size]
         energies = (hidden * self.energy.to(hidden.dtype)).sum(dim=-1, dtype=torch.float32)
         weights = energies.masked_fill(~memory.mask[:, None], -torch.inf).softmax(dim=-1)
-        return torch.bmm(weights, memory.annotations).flatten(0, 1), weights.flatten(0, 1)
+        # In bfloat16, each new shape would be compiled first.
+        with torch.autocast(state.device.type, enabled=False):
+            context = torch.bmm(weights, memory.annotations)
+        return context.flatten(0, 1).to(hidden.dtype), weights.flatten(0, 1)
 
 
 def score_words(hidden: Tensor, weight: Tensor, bias: Tensor, words: Tensor) -> WordScores:

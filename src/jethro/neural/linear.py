@@ -19,7 +19,9 @@ def rounded_rows(count: int) -> int:
 
 
 def in_rounded_rows(compute: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
-    """`compute` has to treat each row apart."""
+    """`compute` has to treat each vector of the last dimension apart."""
+    if rows.ndim > 2:
+        return in_rounded_rows(compute, rows.flatten(0, -2)).view(*rows.shape[:-1], -1)
     filler = rounded_rows(len(rows)) - len(rows)
     return (
         compute(functional.pad(rows, (0, 0, 0, filler)))[: len(rows)] if filler else compute(rows)

@@ -9,7 +9,7 @@ from jethro.neural.dropout import Dropout
 from jethro.neural.grid import Grid
 from jethro.neural.interface import Backbone, Steps, WordScores
 from jethro.neural.layers import Attention, Embedding, Encoder, Gru, Memory, score_words
-from jethro.neural.linear import Linear, linear
+from jethro.neural.linear import Linear, in_rounded_rows, linear
 from jethro.neural.settings import Shape
 from jethro.text.vocabulary import BOS
 
@@ -41,7 +41,9 @@ class RnnSearch(Backbone):
         embedded = self.embedding_dropout(self.source_embedding(source.ids))
         annotations = self.encoder(embedded, source.mask)
         _, whole_sentence = annotations[:, 0].chunk(2, dim=-1)
-        memory = Memory(annotations, self.attention.key(annotations), source.mask)
+        memory = Memory(
+            annotations.float(), in_rounded_rows(self.attention.key, annotations), source.mask
+        )
         return memory, torch.tanh(self.first_state(whole_sentence))
 
     def embed_target(self, words: Tensor) -> Tensor:
@@ -53,7 +55,7 @@ class RnnSearch(Backbone):
         previous_words = functional.pad(batch.target.ids[:, :-1], (1, 0), value=BOS)
         previous = self.embedding_dropout(self.embed_target(previous_words))
         outputs = []
-        for projected in self.decoder.project(previous.transpose(0, 1)).unbind():
+        for projected in in_rounded_rows(self.decoder.project, previous.transpose(0, 1)).unbind():
             state, context, weights = self.decoder(projected, state, self.attention, memory)
             outputs.append((state, context, weights))
         states, contexts, attention = (
@@ -81,9 +83,8 @@ class RnnSearch(Backbone):
         return (self.output_embedding or self.target_embedding).weight
 
     def _read_out(self, steps: Steps) -> Tensor:
-        hidden: Tensor = self.output_dropout(
-            torch.maximum(*self.maxout(steps.joined()).chunk(2, dim=-1))
-        )
+        pairs = in_rounded_rows(self.maxout, steps.joined()).chunk(2, dim=-1)
+        hidden: Tensor = self.output_dropout(torch.maximum(*pairs))
         return hidden
 
 

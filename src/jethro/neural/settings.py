@@ -39,6 +39,8 @@ class TransformerSettings(Section):
     merges: Positive | None = None
     dropout: Rate | None = None
     word_dropout: Rate | None = None
+    # Adam's peak rate for the embeddings and the other weights that are not Muon's.
+    learning_rate: PositiveFloat | None = None
     # Whether early training also translates from the target language into the source's.
     both_directions: bool | None = None
     # The target pieces in a batch. An update takes two.

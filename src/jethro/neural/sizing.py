@@ -21,6 +21,8 @@ _EPOCHS, _DROPOUT, _WORD_DROPOUT = (
     (0, 0.05, 0.1, 0.17, 0.3),
     (0, 0, 0.05, 0.1, 0.15),
 )
+# A narrower network has less to spare, and its embeddings have further to go.
+_FULL_DROPOUT_WIDTH, _RATE_TIMES_WIDTH = 256, 0.768
 _MIN_EPOCHS_FOR_BOTH_DIRECTIONS = 8
 _MAX_MERGES = 24_000
 # Small batches cost a Transformer more in overhead than they gain.
@@ -30,6 +32,10 @@ _MIN_PIECES, _MAX_PIECES, _BATCHES_PER_EPOCH = 400, 1500, 200
 def fit_batch(units: ParallelCorpus, settings: TransformerSettings) -> int:
     fitted = min(max(len(units.target.ids) // _BATCHES_PER_EPOCH, _MIN_PIECES), _MAX_PIECES)
     return settings.batch_pieces or fitted
+
+
+def fit_learning_rate(shape: TransformerShape, settings: TransformerSettings) -> float:
+    return settings.learning_rate or _RATE_TIMES_WIDTH / shape.width
 
 
 def fit_merges(corpus: ParallelCorpus, settings: TransformerSettings) -> int:
@@ -65,14 +71,17 @@ def fit_transformer(
         if shape.layer_weights <= most:
             break
 
-    def by_epochs(given: float | None, rates: tuple[float, ...]) -> float:
-        return round(float(np.interp(epochs, _EPOCHS, rates)), 2) if given is None else given
+    def by_epochs(given: float | None, rates: tuple[float, ...], share: float = 1.0) -> float:
+        fitted = share * float(np.interp(epochs, _EPOCHS, rates))
+        return round(fitted, 2) if given is None else given
 
     both = settings.both_directions
     return (
         replace(
             shape,
-            dropout=by_epochs(settings.dropout, _DROPOUT),
+            dropout=by_epochs(
+                settings.dropout, _DROPOUT, min(1, shape.width / _FULL_DROPOUT_WIDTH)
+            ),
             word_dropout=by_epochs(settings.word_dropout, _WORD_DROPOUT),
         ),
         epochs >= _MIN_EPOCHS_FOR_BOTH_DIRECTIONS if both is None else both,

@@ -108,7 +108,7 @@ class Trainer(Generic[B]):
         network, schedule = self._network, self._schedule
         loss = mean_loss(network, self._dev)
         if not math.isfinite(loss):
-            raise SettingsError("Training diverged. Lower trainer.learning_rate in the config.")
+            raise SettingsError("Training diverged. Lower the learning_rate in the config.")
         if loss < schedule.best_loss:
             self._best = {name: each.clone() for name, each in network.state_dict().items()}
         schedule.checks.append((schedule.updates, loss))

@@ -16,7 +16,13 @@ from jethro.neural.guidance import guide_of
 from jethro.neural.interface import Network
 from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import TrainerSettings
-from jethro.neural.sizing import fit_batch, fit_merges, fit_shape, fit_transformer
+from jethro.neural.sizing import (
+    fit_batch,
+    fit_learning_rate,
+    fit_merges,
+    fit_shape,
+    fit_transformer,
+)
 from jethro.neural.subwords import Subwords
 from jethro.neural.transformer import Transformer
 from jethro.neural.unadvised import UnadvisedNetwork
@@ -96,7 +102,10 @@ class Courses:
             more.append(units.pairs(*made))
         backbone = Transformer(replace(shape, is_mirrored=units.is_mirrored), subwords.ends_word)
         early = MixedExamples([train, *(replace(train, pairs=pairs) for pairs in more)])
-        return Course(UnadvisedNetwork(backbone), units, config.trainer, train, early)
+        settings = replace(
+            config.trainer, learning_rate=fit_learning_rate(shape, config.transformer)
+        )
+        return Course(UnadvisedNetwork(backbone), units, settings, train, early)
 
     def _advised(self, plan: NetworkPlan, pretrained: str) -> Course:
         """Wang et al., "Model Training": only the classifier and the gate start at random."""
