@@ -147,7 +147,7 @@ def run(models: Models) -> None:
         done[row.name] = outcome(row, models, sources)
         rows = [scored(each, done, evaluator, sources, references) for each in ROWS[: len(done)]]
         figures = {"rows": rows, "minutes a network": models.minutes}
-        save(f"advice-{models.corpus.name}", figures)
+        save(f"advice-paper-{models.corpus.name}", figures)
         update_docs()
     print(markdown(rows))
 

@@ -9,6 +9,7 @@ Each network trains on multi30k for a short while, so that it writes sentences o
 import argparse
 import shutil
 import statistics
+import sys
 import time
 from pathlib import Path
 
@@ -33,13 +34,16 @@ CONFIG = {
     | {"dropout": 0.1, "both_directions": False},
 }
 _REPEATS = 3
+# JoeyNMT needs this much longer to learn where a sentence ends. Until then its searches run to
+# their limit, which would flatter us.
+_PEER_PATIENCE, _LENGTH_TOLERANCE = 4, 0.25
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, required=True, help="where the models go")
-    parser.add_argument("--minutes", type=float, default=1.5, help="for each network")
+    parser.add_argument("--minutes", type=float, default=1.5, help="for each of our networks")
     options = parser.parse_args()
     rows = [
         compare(name, options.data / "multi30k", options.work, options.minutes) for name in BEAMS
@@ -84,11 +88,15 @@ def compare(system: str, data: Path, work: Path, minutes: float) -> dict[str, ob
     capped = ParallelCorpus(
         train_units.source.capped(sizes[0]), train_units.target.capped(sizes[1])
     )
-    peer_trains = peer.train(capped, 60 * minutes)
+    peer_trains = peer.train(capped, 60 * minutes * _PEER_PATIENCE)
     peer_translates, peer_length = peer.translate(test_units.source.capped(sizes[0]), beam)
 
     drafts = writer.drafts(corpus.sources([*map(corpus.tokens, lines)]))
     length = sum(len(best.words) for best, *_ in drafts) / len(drafts)
+    if abs(peer_length / length - 1) > _LENGTH_TOLERANCE:
+        sys.exit(
+            f"{system} writes {length:.1f} units, and JoeyNMT {peer_length:.1f}. Raise --minutes."
+        )
     weights = sum(each.numel() for each in writer.network.parameters())
     return {
         "system": system,

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from jethro.neural.layers import Encoder, score_words
+from jethro.neural.layers import Attention, Encoder, Memory, score_words
 
 
 def test_the_encoder_equals_pytorchs_bidirectional_gru():
@@ -38,3 +38,13 @@ def test_word_scores_and_their_gradients_equal_those_of_log_softmax(scale):
         atol=1e-4,
         rtol=1e-4,
     )
+
+
+def test_attention_is_bahdanaus_equation():
+    torch.manual_seed(0)
+    attention, annotations, state = Attention(4), torch.randn(1, 3, 8), torch.randn(1, 4)
+    keys = attention.key(annotations)
+    context, weights = attention(state, Memory(annotations, keys, torch.ones(1, 3, dtype=bool)))
+    expected = (torch.tanh(attention.query(state) + keys[0]) @ attention.energy).softmax(dim=0)
+    torch.testing.assert_close(weights[0], expected)
+    torch.testing.assert_close(context[0], expected @ annotations[0])

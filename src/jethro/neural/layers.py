@@ -98,8 +98,10 @@ class Attention(nn.Module):
         """The context and the weights for each row. A sentence's rows share its memory."""
         sentences, _, size = memory.keys.shape
         queries = self.query(state).view(sentences, -1, 1, size)
-        hidden = torch.tanh(queries + memory.keys[:, None])  # [sentences, rows, positions, size]
-        energies = (hidden * self.energy.to(hidden.dtype)).sum(dim=-1, dtype=torch.float32)
+        # tanh(x) is 2 sigmoid(2x) - 1, which is far quicker. The softmax ignores the constant.
+        hidden = torch.add(2 * queries, memory.keys[:, None], alpha=2).sigmoid_()
+        terms = hidden * (2 * self.energy).to(hidden.dtype)  # [sentences, rows, positions, size]
+        energies = terms.sum(dim=-1, dtype=torch.float32)
         weights = energies.masked_fill(~memory.mask[:, None], -torch.inf).softmax(dim=-1)
         # In bfloat16, each new shape would be compiled first.
         with torch.autocast(state.device.type, enabled=False):
