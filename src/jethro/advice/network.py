@@ -13,8 +13,7 @@ from jethro.advice.settings import AdviceSettings
 from jethro.advice.spelling import Speller
 from jethro.advice.switches import pseudo_recommendations, with_fixed_gate
 from jethro.arrays import Flags, Floats
-from jethro.corpus.encoded import ParallelCorpus
-from jethro.neural.batches import Batch, Pairs, Reading, bucketed_batches, pad
+from jethro.neural.batches import Batch, Pairs, Reading, bucketed_batches, pad, unpadded
 from jethro.neural.guidance import guidance_penalty
 from jethro.neural.interface import Backbone, Decoding, Network, Steps, WordScores
 from jethro.neural.layers import cap
@@ -73,7 +72,7 @@ class AdvisedNetwork(Network):
         for rows in bucketed_batches(pairs.units, np.random.default_rng(0), words=1000):
             batch = Batch.of(pairs.select(rows), self.device)
             recommended = self._recommend(batch, self.backbone.force(batch), held_out=held_out)
-            words = pad(batch.pairs.words.target)[_word_mask(batch.pairs.words)]
+            words = pad(batch.pairs.words.target)[unpadded(batch.pairs.words.target)]
             found = (recommended.words == words[:, None]) & (recommended.positions >= 0)
             hits += int(found.any(axis=1).sum())
             total += int((~is_stop_word[words] & (words != EOS)).sum())
@@ -85,7 +84,7 @@ class AdvisedNetwork(Network):
         attention: Floats = steps.attention.detach().cpu().numpy()
         if self._speller:  # A word's attention is that of its first piece.
             attention = attention[self._speller.starts(batch.target.units.cpu().numpy())]
-        mask = _word_mask(words)
+        mask = unpadded(words.target)
         padded = np.zeros((*mask.shape, attention.shape[1]), dtype=np.float32)
         padded[mask] = attention
         recommended = follow_references(
@@ -100,9 +99,3 @@ class AdvisedNetwork(Network):
             torch.get_num_threads(),
         )
         return recommended if mask.all() else recommended.at(mask.ravel())
-
-
-def _word_mask(words: ParallelCorpus) -> Flags:
-    """Where padded targets have a word or their EOS."""
-    lengths = words.target.lengths
-    return np.arange(lengths.max() + 1) <= lengths[:, None]

@@ -17,6 +17,11 @@ from jethro.text.tokens import Mask, Token
 from jethro.text.vocabulary import Vocabulary
 
 
+def words_of(codec: Codec, text: str) -> list[str]:
+    """Without its paired tags, and not yet masked."""
+    return codec.words(untagged(text, tokenized=codec.tokenized))
+
+
 @dataclass(frozen=True, eq=False)
 class Numbering:
     source_codec: Codec
@@ -38,15 +43,13 @@ class Numbering:
 
     def target_words(self, text: str) -> list[str]:
         """Of target text that has no source."""
-        words = self.target_codec.words(untagged(text, tokenized=self.target_codec.tokenized))
+        words = words_of(self.target_codec, text)
         return mask_alone(words) if self.masker else words
 
     def pair_words(self, pair: Pair) -> tuple[list[str], list[str]]:
         """As they would stand in the training corpus."""
-        source, target = (
-            codec.words(untagged(text, tokenized=codec.tokenized))
-            for codec, text in ((self.source_codec, pair.source), (self.target_codec, pair.target))
-        )
+        source = words_of(self.source_codec, pair.source)
+        target = words_of(self.target_codec, pair.target)
         return self.masker.mask_pair(source, target)[:2] if self.masker else (source, target)
 
     def sources(self, sentences: Sequence[Sequence[Token]]) -> Sources:

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from jethro.arrays import Ids, offsets_of, rows_at
+from jethro.arrays import Flags, Ids, offsets_of, rows_at
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import SettingsError
 from jethro.neural.settings import TrainerSettings
@@ -33,6 +33,12 @@ def pad(sentences: Sentences) -> Ids:
     return ids
 
 
+def unpadded(sentences: Sentences) -> Flags:
+    """Where `pad` has a word, or the EOS that ends them."""
+    lengths = sentences.lengths
+    return np.arange(lengths.max() + 1) <= lengths[:, None]
+
+
 @dataclass(frozen=True)
 class Padded:
     ids: Tensor  # [sentences, positions]
@@ -40,8 +46,7 @@ class Padded:
 
     @classmethod
     def of(cls, sentences: Sentences, device: torch.device) -> Self:
-        ids = pad(sentences)
-        mask = np.arange(ids.shape[1]) <= sentences.lengths[:, None]
+        ids, mask = pad(sentences), unpadded(sentences)
         return cls(torch.from_numpy(ids).to(device, torch.long), torch.from_numpy(mask).to(device))
 
     @cached_property

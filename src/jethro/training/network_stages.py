@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +57,7 @@ class NetworkStages:
         job = self.job
         log.info("Training %s for up to %.1f minutes", plan.system.name, plan.seconds / 60)
         torch.manual_seed(job.seed)
-        network, units, settings, train, early = self._courses.of(plan)
+        network, units, settings, train, early = Courses(job, self.data, self.workspace).of(plan)
         dev = units.pairs(*self.data.tuning_words).select(self.data.tuning_rows(MAX_TUNING_PAIRS))
         trainer = Trainer(
             network.to(job.device),
@@ -89,10 +89,6 @@ class NetworkStages:
             folder / _BEAM,
             tune_length_exponent(writer, sources, self.data.tuning.target.select(rows)),
         )
-
-    @cached_property
-    def _courses(self) -> Courses:
-        return Courses(self.job, self.data, self.workspace)
 
     def _max_words(self) -> int:
         if self.job.tokenized:

@@ -10,13 +10,12 @@ import numpy as np
 from jethro.advice.stop_words import find_stop_words
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.lines import read_lines
+from jethro.corpus.numbering import words_of
 from jethro.corpus.reading import read_corpus
 from jethro.errors import InputError
 from jethro.evaluation.adequacy import Expected, count_adequacy
 from jethro.evaluation.scores import Evaluation, score_systems
-from jethro.text.codec import Codec
 from jethro.text.languages import base_language
-from jethro.text.tags import untagged
 from jethro.text.vocabulary import FIRST_WORD, Vocabulary
 from jethro.training.corpus_files import load_numbering
 from jethro.training.manifest import Manifest
@@ -63,7 +62,7 @@ class Evaluator:
                 f"There are {len(sources):,} source lines and {len(references[0]):,} translations. "
                 "Give one translation for each source line."
             )
-        rows = [[_words(codec, line) for line in row] for row in zip(*references, strict=True)]
+        rows = [[words_of(codec, line) for line in row] for row in zip(*references, strict=True)]
         expected = [
             Expected.of([*map(self._plain, row)], self._masked(source, row))
             for source, row in zip(sources, rows, strict=True)
@@ -74,7 +73,7 @@ class Evaluator:
         systems = {}
         for name, lines in outputs.items():
             adequacy = count_adequacy(
-                [self._plain(_words(codec, line)) for line in lines],
+                [self._plain(words_of(codec, line)) for line in lines],
                 expected,
                 stop_words=stop_words,
                 frequencies=self._frequencies,
@@ -90,7 +89,7 @@ class Evaluator:
         """The words of a line's references that training would not have counted as words."""
         if not (masker := self._numbering.masker):
             return set()
-        words, masked = _words(self._numbering.source_codec, source), set[str]()
+        words, masked = words_of(self._numbering.source_codec, source), set[str]()
         for reference in references:
             kept = masker.mask_pair(words, reference).target
             masked.update(self._plain([*(Counter(reference) - Counter(kept))]))
@@ -120,7 +119,3 @@ def _read_reference(path: Path, expected: int, encoding: str) -> list[str]:
             "A reference needs one line for each source line."
         )
     return lines[:expected]
-
-
-def _words(codec: Codec, line: str) -> list[str]:
-    return codec.words(untagged(line, tokenized=codec.tokenized))
