@@ -36,6 +36,7 @@ LmState Recommender::read(std::span<const WordId> words) const {
 std::vector<Recommendation> Recommender::recommend(const AdviceContext& context,
                                                    std::size_t limit) const {
   std::vector<Recommendation> found;
+  found.reserve(2 * limit);
   for (int position = 0; position < std::ssize(context.source); ++position) {
     const auto source_word = static_cast<std::size_t>(context.source[position]);
     if (context.covered[position] || source_word >= candidates_.size()) continue;
@@ -52,7 +53,7 @@ std::vector<Recommendation> Recommender::recommend(const AdviceContext& context,
       scores += kTranslationScores;
     }
   }
-  std::ranges::sort(found, ranks_before);
+  std::ranges::sort(found, [](const auto& a, const auto& b) { return ranks_before(a, b); });
   found.resize(std::min(limit, found.size()));
   return found;
 }

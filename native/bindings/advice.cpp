@@ -6,6 +6,7 @@
 #include <limits>
 #include <tuple>
 
+#include "advice/mixer.h"
 #include "advice/recommender.h"
 #include "bindings/arrays.h"
 #include "common/parallel.h"
@@ -83,6 +84,34 @@ auto follow_references(const std::vector<const Recommender*>& recommenders,
   return slots.release();
 }
 
+using LayerArrays = std::tuple<Input<float>, Input<float>, Input<float>>;
+using MixerArrays = std::tuple<Input<float>, Input<float>, LayerArrays, LayerArrays, float>;
+
+UpperLayers upper_layers(const LayerArrays& arrays) {
+  const auto& [weights, biases, output] = arrays;
+  return {view(weights), view(biases), view(output)};
+}
+
+auto weigh_advice(const MixerArrays& arrays, const Input<float>& first_layers,
+                  const Input<float>& attention, const Input<WordId>& words,
+                  const Input<std::int32_t>& positions, const Input<float>& features) {
+  const auto& [of_words, of_evidence, classifier, gate, impossible] = arrays;
+  const Mixer mixer{view(of_words), view(of_evidence), upper_layers(classifier), upper_layers(gate),
+                    impossible};
+  const std::size_t rows = words.shape(0), slots = words.shape(1);
+  std::vector<float> log_probabilities(rows * slots), gates(rows);
+  without_gil([&] {
+    for (std::size_t i = 0; i < rows; ++i) {
+      const MixerInput input{row(first_layers, i), row(attention, i), row(words, i),
+                             row(positions, i),
+                             view_as<AdviceFeatures>(features).subspan(i * slots, slots)};
+      gates[i] = mixer.weigh(input, std::span(log_probabilities).subspan(i * slots, slots));
+    }
+  });
+  return std::tuple(to_array(std::move(log_probabilities), {rows, slots}),
+                    to_array(std::move(gates)));
+}
+
 }  // namespace
 
 void bind_advice(nb::module_& module) {
@@ -101,6 +130,9 @@ void bind_advice(nb::module_& module) {
            "limit"_a);
   module.def("follow_references", &follow_references, "recommenders"_a, "sources"_a, "targets"_a,
              "attention"_a, "limit"_a, "threads"_a);
+  module.def("weigh_advice", &weigh_advice, "mixer"_a, "first_layers"_a, "attention"_a, "words"_a,
+             "positions"_a, "features"_a);
+  module.attr("MIXER_LANES") = UpperLayers::kLanes;
 }
 
 }  // namespace jethro::bindings

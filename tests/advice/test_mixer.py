@@ -3,7 +3,10 @@ import pytest
 import torch
 from tiny_networks import KNOWN, tiny_network
 
+from jethro.advice.frozen_mixer import FrozenMixer
+from jethro.advice.mixer import Mixer
 from jethro.advice.recommender import Recommendations
+from jethro.advice.settings import AdviceSettings
 from jethro.advice.switches import pseudo_recommendations, with_fixed_gate
 from jethro.neural.interface import Steps
 from jethro.text.vocabulary import FIRST_WORD, UNK
@@ -18,13 +21,16 @@ def network(request):
     return tiny_network(request.param)
 
 
-def weigh(network, rows=slice(None)):
+def random_step(rows=slice(None)):
     steps = Steps(torch.randn(4, 6), torch.randn(4, 8), torch.randn(4, 12), torch.rand(4, 3))
-    log_nmt = torch.randn(4, KNOWN).log_softmax(dim=1)
     features = -np.random.default_rng(0).random((4, 3, 6), dtype=np.float32)
     recommended = Recommendations(WORDS, POSITIONS, features.sum(axis=2), features).at(rows)
-    steps = Steps(*(part[rows] for part in steps))
-    return network.mixer(network.backbone, steps, recommended), log_nmt[rows]
+    return Steps(*(part[rows] for part in steps)), recommended
+
+
+def weigh(network, rows=slice(None)):
+    log_nmt = torch.randn(4, KNOWN).log_softmax(dim=1)
+    return network.mixer(network.backbone, *random_step(rows)), log_nmt[rows]
 
 
 def test_the_mixture_is_equation_13_and_sums_to_one(network):
@@ -67,3 +73,14 @@ def test_pseudo_recommendations_are_frequent_words_whatever_the_batch():
     pseudo = pseudo_recommendations(real, 30_000).words
     assert set(pseudo.ravel()) == set(range(FIRST_WORD, FIRST_WORD + 500))
     assert (pseudo_recommendations(real.at(slice(5, 6)), 30_000).words == pseudo[5]).all()
+
+
+@pytest.mark.parametrize("read_evidence", [True, False])
+@pytest.mark.parametrize(("first", "second"), [(7, 3), (128, 32), (20, 45)])
+def test_a_frozen_mixer_weighs_as_the_trained_one_does(first, second, read_evidence):
+    backbone = tiny_network("rnnsearch").backbone
+    settings = AdviceSettings(first_layer=first, second_layer=second, read_evidence=read_evidence)
+    mixer = Mixer(backbone.step_size, backbone.embedding_size, settings)
+    steps, recommended = random_step()
+    frozen = FrozenMixer(mixer, backbone)(steps, recommended)
+    torch.testing.assert_close(frozen, mixer(backbone, steps, recommended))

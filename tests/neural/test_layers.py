@@ -2,7 +2,8 @@ import pytest
 import torch
 from torch import nn
 
-from jethro.neural.layers import Attention, Encoder, Memory, score_words
+from jethro.neural.layers import Attention, Encoder, Memory
+from jethro.neural.softmax import score_words
 
 
 def test_the_encoder_equals_pytorchs_bidirectional_gru():

@@ -11,8 +11,8 @@ from jethro.advice.recommender import FEATURES, Recommendations
 from jethro.advice.settings import AdviceSettings
 from jethro.neural.grid import Grid
 from jethro.neural.interface import Backbone, Steps
-from jethro.neural.layers import cap
 from jethro.neural.linear import Linear, in_rounded_rows
+from jethro.neural.softmax import cap
 
 # Stands for the log of zero, where infinity would turn gradients into NaN.
 IMPOSSIBLE = -1e4
@@ -102,12 +102,15 @@ class _Evidence(nn.Module):
 
     def forward(self, features: Tensor, attention: Tensor) -> Tensor:
         attention = attention[:, None]
-        logs = torch.cat([features, (attention + 1e-3).log()], dim=1)
-        projected: Tensor = self.project(torch.cat([self._SCALE * logs, attention], dim=1))
-        return projected
+        evidence = torch.cat([features, (attention + 1e-3).log(), attention], dim=1)
+        return functional.linear(evidence, self.weights())
+
+    def weights(self) -> Tensor:
+        of_logs, of_attention = self.project.weight.tensor_split([-1], dim=1)
+        return torch.cat([self._SCALE * of_logs, of_attention], dim=1)
 
 
-def _upper_layers(settings: AdviceSettings) -> nn.Module:
+def _upper_layers(settings: AdviceSettings) -> nn.Sequential:
     return nn.Sequential(
         nn.ReLU(),
         Linear(settings.first_layer, settings.second_layer),

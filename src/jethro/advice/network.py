@@ -1,11 +1,14 @@
 """A backbone advised by SMT (Wang et al., "NMT with SMT Recommendations")."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch.nn import functional
 
 from jethro.advice.advisor import Advisor
 from jethro.advice.decoding import AdvisedDecoding
+from jethro.advice.frozen_mixer import FrozenMixer
 from jethro.advice.mixer import Advice, Mixer
 from jethro.advice.piece_decoding import PieceDecoding
 from jethro.advice.recommender import Recommendations, follow_references
@@ -15,9 +18,9 @@ from jethro.advice.switches import pseudo_recommendations, with_fixed_gate
 from jethro.arrays import Flags, Floats
 from jethro.neural.batches import Batch, Pairs, Reading, bucketed_batches, pad, unpadded
 from jethro.neural.guidance import guidance_penalty
-from jethro.neural.interface import Backbone, Decoding, Network, Steps, WordScores
-from jethro.neural.layers import cap
+from jethro.neural.interface import Backbone, Decoding, Network, Steps
 from jethro.neural.settings import Switches
+from jethro.neural.softmax import WordScores, cap
 from jethro.neural.unadvised import CopyingDecoding
 from jethro.text.vocabulary import EOS
 
@@ -34,6 +37,11 @@ class AdvisedNetwork(Network):
         super().__init__(backbone)
         self.advisor, self.settings, self._speller = advisor, settings, speller
         self.mixer = Mixer(backbone.step_size, backbone.embedding_size, settings)
+        self._frozen_mixer: FrozenMixer | None = None
+
+    def freeze(self, *, int8: bool) -> None:
+        self._frozen_mixer = FrozenMixer(self.mixer, self.backbone)
+        super().freeze(int8=int8)
 
     def score(self, batch: Batch) -> WordScores:
         # Under teacher forcing the decoder does not depend on the advice, so it runs first.
@@ -52,10 +60,12 @@ class AdvisedNetwork(Network):
         return WordScores(advice.mix_at(own.reference, units), mean, penalty)
 
     def begin(self, reading: Reading, switches: Switches) -> Decoding:
+        mixer = self._frozen_mixer or partial(self.mixer, self.backbone)
+
         def weigh(steps: Steps, recommended: Recommendations) -> Advice:
             if switches.pseudo_advice:
                 recommended = pseudo_recommendations(recommended, self.backbone.target_size)
-            advice: Advice = self.mixer(self.backbone, steps, recommended)
+            advice: Advice = mixer(steps, recommended)
             return advice if switches.gate is None else with_fixed_gate(advice, switches.gate)
 
         plain = CopyingDecoding(self.backbone, reading, keep_unknown=switches.keep_unknown)

@@ -60,7 +60,9 @@ class PieceDecoding:
 
         ended = np.flatnonzero(self._speller.subwords.ends_word[words])
         spelt = zip(begun[ended].tolist(), depths[ended].tolist(), strict=True)
-        whole = np.array([self._speller.word_of(row[: at + 1]) for row, at in spelt], np.int32)
+        whole = np.array(
+            [self._speller.word_of(tuple(row[: at + 1])) for row, at in spelt], np.int32
+        )
         cover(self._covered, ended, self._recommended.at(parents[ended]), whole)
         self._history[ended] = np.column_stack([self._history[ended, 1:], whole])
         self._previous_attention[ended] = self._opening_attention[ended]

@@ -1,6 +1,6 @@
 """Advice for a network that writes pieces: a recommended word proposes its next piece."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from jethro.text.vocabulary import EOS, FIRST_WORD, UNK, Vocabulary
 
 # Fills a row of pieces. No word holds it.
 NO_PIECE = EOS
+_REMEMBERED_WORDS = 1 << 16
 
 
 class Speller:
@@ -19,8 +20,9 @@ class Speller:
         self.subwords, self._vocabulary = subwords, vocabulary
         words = [list[str]()] * FIRST_WORD + [[word] for word in vocabulary.words]
         self._pieces = pad(subwords.split(words))  # [words, pieces]
+        self.word_of = lru_cache(_REMEMBERED_WORDS)(self._word_of)
 
-    def word_of(self, pieces: Sequence[int]) -> int:
+    def _word_of(self, pieces: tuple[int, ...]) -> int:
         if min(pieces) < FIRST_WORD:
             return UNK
         return self._vocabulary.encode([self.subwords.spell(pieces)])[0]

@@ -8,8 +8,9 @@ from jethro.context.output import SelfNormalizedOutput
 from jethro.context.prefixes import Prefixes
 from jethro.context.queries import DISTANCES, Queries
 from jethro.context.settings import ContextShape
-from jethro.neural.interface import Habits, Learner, WordScores
-from jethro.neural.layers import Embedding, Gru, cap
+from jethro.neural.interface import Habits, Learner
+from jethro.neural.layers import Embedding, Gru
+from jethro.neural.softmax import WordScores, cap
 from jethro.smt.rules.sides import GAPS
 from jethro.text.vocabulary import UNK
 

@@ -11,10 +11,11 @@ from jethro.context.output import SelfNormalizedOutput
 from jethro.context.settings import JointSettings
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.neural.batches import Rows, batch_words
-from jethro.neural.interface import Habits, Learner, WordScores
-from jethro.neural.layers import Embedding, cap
+from jethro.neural.interface import Habits, Learner
+from jethro.neural.layers import Embedding
 from jethro.neural.settings import TrainerSettings
 from jethro.neural.sizing import vocabulary_size
+from jethro.neural.softmax import WordScores, cap
 from jethro.smt.alignment.links import Links
 from jethro.smt.joint_model import (
     HISTORY,

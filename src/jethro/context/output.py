@@ -6,8 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from jethro.context.settings import FeatureNetworkSettings
-from jethro.neural.interface import WordScores
-from jethro.neural.layers import softmax_at
+from jethro.neural.softmax import WordScores, softmax_at
 
 
 class SelfNormalizedOutput(nn.Module):

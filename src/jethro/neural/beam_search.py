@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from jethro.arrays import Floats, Ids
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.neural.batches import Reading, Rows, pad, split_by_size
+from jethro.neural.cores import infer_each
 from jethro.neural.interface import Decoding, Network
 from jethro.neural.looping import LoopGuard
 from jethro.neural.owing import OwingDecoding
@@ -20,7 +20,6 @@ _BATCH_SIZE = 6_000
 NO_MASKS: Ids = np.zeros(0, dtype=np.int32)
 
 
-@torch.inference_mode()
 def beam_search(
     network: Network,
     reading: Reading,
@@ -34,9 +33,8 @@ def beam_search(
     A source word whose copy id is among `masks` is copied exactly once.
     """
     network.eval()
-    results: dict[int, list[Hypothesis]] = {}
-    lengths = reading.units.lengths
-    for rows in split_by_size(lengths.argsort(), (lengths + 3) * settings.size, _BATCH_SIZE):
+
+    def search(rows: Rows) -> dict[int, list[Hypothesis]]:
         batch = reading.select(rows)
         max_lengths = settings.max_length_ratio * batch.units.lengths + 10
         decoding = network.begin(batch, switches)
@@ -45,7 +43,14 @@ def beam_search(
             decoding = OwingDecoding(decoding, pad(batch.copy_ids), masks, max_lengths)
         guard = LoopGuard(batch.units, network.backbone.target_size)
         found = _search(decoding, guard, max_lengths, settings.size)
-        results.update(zip(rows.tolist(), found, strict=True))
+        return dict(zip(rows.tolist(), found, strict=True))
+
+    # The longest go first, so that the cores finish together.
+    lengths = reading.units.lengths
+    batches = split_by_size((-lengths).argsort(), (lengths + 3) * settings.size, _BATCH_SIZE)
+    results: dict[int, list[Hypothesis]] = {}
+    for found in infer_each(search, batches, network.device):
+        results |= found
     exponent = 1.0 if settings.length_exponent is None else settings.length_exponent
     return [rank(results[row], exponent) for row in range(len(lengths))]
 

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from jethro.neural.dropout import Dropout
 from jethro.neural.grid import Grid
+from jethro.neural.int8 import lengthened
 from jethro.neural.linear import Linear
 from jethro.neural.settings import HEAD_SIZE
 
@@ -71,7 +72,9 @@ def attention_weights(queries: Tensor, keys: Tensor, hidden: Tensor) -> Tensor:
     bfloat16 each new shape would be compiled first.
     """
     with torch.autocast(queries.device.type, enabled=False):
-        return torch.add(hidden, queries @ keys.mT, alpha=HEAD_SIZE**-0.5).softmax(dim=-1)
+        products = queries @ lengthened(keys, -2, 0).mT
+        energies = torch.add(lengthened(hidden, -1, -torch.inf), products, alpha=HEAD_SIZE**-0.5)
+        return energies.softmax(dim=-1)[..., : keys.shape[-2]]
 
 
 class Attention(nn.Module):

@@ -9,18 +9,10 @@ from torch import Tensor, nn
 
 from jethro.arrays import Flags, Floats, Ids
 from jethro.neural.batches import Batch, Padded, Reading, Rows
+from jethro.neural.int8 import Int8Layer
+from jethro.neural.linear import Linear, linear
 from jethro.neural.settings import Shape, Switches, TransformerShape
-
-
-class WordScores(NamedTuple):
-    """Log probabilities under teacher forcing, one for each target word and EOS of a batch."""
-
-    reference: Tensor
-    # The mean over the vocabulary, which label smoothing needs.
-    mean: Tensor
-    # Added to the batch's loss.
-    penalty: Tensor | float = 0.0
-
+from jethro.neural.softmax import WordScores, score_words
 
 B = TypeVar("B")
 B_co = TypeVar("B_co", covariant=True)
@@ -98,6 +90,16 @@ class Network(Learner[Batch]):
     def hidden_matrices(self) -> list[nn.Parameter]:
         return self.backbone.hidden_matrices()
 
+    def freeze(self, *, int8: bool) -> None:
+        """Get ready to translate on a processor. The network can then learn no more."""
+        if not int8:
+            return
+        self.backbone.int8_output = Int8Layer(*self.backbone.output_layer())
+        # Even the small layers, since the last bits of a float32 product depend on its batch.
+        for layer in self.modules():
+            if isinstance(layer, Linear):
+                layer.quantise()
+
     @abstractmethod
     def begin(self, reading: Reading, switches: Switches) -> Decoding:
         """Start with one empty hypothesis a sentence."""
@@ -132,6 +134,7 @@ class Backbone(nn.Module, ABC):
     embedding_size: int
     # The width of `Steps.joined()`.
     step_size: int
+    int8_output: Int8Layer | None = None
 
     def hidden_matrices(self) -> list[nn.Parameter]:
         return []
@@ -147,9 +150,19 @@ class Backbone(nn.Module, ABC):
     def start(self, source: Padded) -> Stepper: ...
 
     @abstractmethod
-    def log_probabilities(self, steps: Steps) -> Tensor:
-        """The whole distribution at each step: [steps, vocabulary]."""
+    def read_out(self, steps: Steps) -> Tensor:
+        """The input of the output layer."""
 
     @abstractmethod
+    def output_layer(self, *, is_swapped: bool = False) -> tuple[Tensor, Tensor]:
+        """Its weight and bias: for the source language if `is_swapped`."""
+
+    def log_probabilities(self, steps: Steps) -> Tensor:
+        """The whole distribution at each step (Wang et al., Eq. 6): [steps, vocabulary]."""
+        hidden, int8 = self.read_out(steps), self.int8_output
+        logits = int8(hidden) if int8 else linear(hidden, *self.output_layer())
+        return torch.log_softmax(logits, dim=-1, out=logits)
+
     def score_words(self, steps: Steps, words: Tensor, *, is_swapped: bool = False) -> WordScores:
-        """The log probability of one word at each step: of the source language if `is_swapped`."""
+        """The log probability of one word at each step."""
+        return score_words(self.read_out(steps), *self.output_layer(is_swapped=is_swapped), words)

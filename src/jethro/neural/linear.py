@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from jethro.neural.int8 import Int8Layer
+
 _HAS_ONEDNN: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
@@ -37,5 +39,10 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 class Linear(nn.Linear):
+    _int8: Int8Layer | None = None
+
     def forward(self, input: Tensor) -> Tensor:
-        return linear(input, self.weight, self.bias)
+        return self._int8(input) if self._int8 else linear(input, self.weight, self.bias)
+
+    def quantise(self) -> None:
+        self._int8 = Int8Layer(self.weight, self.bias)

@@ -7,9 +7,9 @@ from torch.nn import functional
 from jethro.neural.batches import Batch, Padded
 from jethro.neural.dropout import Dropout
 from jethro.neural.grid import Grid
-from jethro.neural.interface import Backbone, Steps, WordScores
-from jethro.neural.layers import Attention, Embedding, Encoder, Gru, Memory, score_words
-from jethro.neural.linear import Linear, in_rounded_rows, linear
+from jethro.neural.interface import Backbone, Steps
+from jethro.neural.layers import Attention, Embedding, Encoder, Gru, Memory
+from jethro.neural.linear import Linear, in_rounded_rows
 from jethro.neural.settings import Shape
 from jethro.text.vocabulary import BOS
 
@@ -26,7 +26,7 @@ class RnnSearch(Backbone):
         self.target_embedding = Embedding(shape.target_size, embedding)
         self.embedding_dropout = Dropout(shape.embedding_dropout)
         self.encoder = Encoder(embedding, hidden)
-        self.first_state = nn.Linear(hidden, hidden)
+        self.first_state = Linear(hidden, hidden)
         self.attention = Attention(hidden)
         self.decoder = (_FeedbackDecoder if shape.feedback else _PlainDecoder)(embedding, hidden)
         self.maxout = Linear(self.step_size, 2 * shape.maxout_size)
@@ -70,19 +70,10 @@ class RnnSearch(Backbone):
     def start(self, source: Padded) -> "_Stepper":
         return _Stepper(self, source)
 
-    def log_probabilities(self, steps: Steps) -> Tensor:
-        """Wang et al., Eq. 6."""
-        logits = linear(self._read_out(steps), self._output_weight, self.output_bias)
-        return torch.log_softmax(logits, dim=-1, out=logits)
+    def output_layer(self, *, is_swapped: bool = False) -> tuple[Tensor, Tensor]:
+        return (self.output_embedding or self.target_embedding).weight, self.output_bias
 
-    def score_words(self, steps: Steps, words: Tensor, *, is_swapped: bool = False) -> WordScores:
-        return score_words(self._read_out(steps), self._output_weight, self.output_bias, words)
-
-    @property
-    def _output_weight(self) -> Tensor:
-        return (self.output_embedding or self.target_embedding).weight
-
-    def _read_out(self, steps: Steps) -> Tensor:
+    def read_out(self, steps: Steps) -> Tensor:
         pairs = in_rounded_rows(self.maxout, steps.joined()).chunk(2, dim=-1)
         hidden: Tensor = self.output_dropout(torch.maximum(*pairs))
         return hidden

@@ -77,6 +77,8 @@ class BeamSettings(Section):
     # A translation ends at this many units for each of the source, plus ten. Training raises the
     # ratio for a corpus whose translations are longer.
     max_length_ratio: PositiveFloat = 2.0
+    # 8-bit matrix products, on processors that have instructions for them.
+    int8: bool = True
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,8 @@ from jethro.neural.blocks import (
 )
 from jethro.neural.dropout import Dropout
 from jethro.neural.grid import FullGrid, Grid
-from jethro.neural.interface import Backbone, Habits, Steps, WordScores
-from jethro.neural.layers import Embedding, score_words
-from jethro.neural.linear import linear
+from jethro.neural.interface import Backbone, Habits, Steps
+from jethro.neural.layers import Embedding
 from jethro.neural.settings import HEAD_SIZE, TransformerShape
 from jethro.text.vocabulary import BOS, EOS
 
@@ -97,16 +96,12 @@ class Transformer(Backbone):
     def start(self, source: Padded) -> "_Stepper":
         return _Stepper(self, source)
 
-    def log_probabilities(self, steps: Steps) -> Tensor:
-        size = self.target_size
-        logits = linear(steps.state, self.embedding.weight[:size], self.output_bias[:size])
-        return torch.log_softmax(logits, dim=-1, out=logits)
+    def read_out(self, steps: Steps) -> Tensor:
+        return steps.state
 
-    def score_words(self, steps: Steps, words: Tensor, *, is_swapped: bool = False) -> WordScores:
+    def output_layer(self, *, is_swapped: bool = False) -> tuple[Tensor, Tensor]:
         size = None if is_swapped else self.target_size
-        return score_words(
-            steps.state, self.embedding.weight[:size], self.output_bias[:size], words
-        )
+        return self.embedding.weight[:size], self.output_bias[:size]
 
     def encode(self, source: Padded) -> _Memory:
         grid, hidden = Grid(source.mask), barrier(source.mask[:, None])

@@ -7,8 +7,9 @@ from torch import Tensor
 from jethro.arrays import Floats, Ids
 from jethro.neural.batches import Batch, Padded, Reading, Rows, pad
 from jethro.neural.guidance import guidance_penalty
-from jethro.neural.interface import Backbone, Network, Steps, WordScores, Written
+from jethro.neural.interface import Backbone, Network, Steps, Written
 from jethro.neural.settings import Switches
+from jethro.neural.softmax import WordScores
 from jethro.text.vocabulary import EOS, UNK
 
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from jethro.neural.batches import Rows
+from jethro.neural.cores import dividing_cores
 from jethro.neural.dropout import seed_dropout
 from jethro.neural.interface import B, Examples, Learner
 from jethro.neural.muon import Muon
@@ -31,16 +32,14 @@ class Updater(Generic[B]):
 
     @contextmanager
     def side_by_side(self) -> Iterator[None]:
-        """Give each batch of an update its own cores. That beats sharing every operation."""
+        """Give each batch of an update its own cores."""
         threads, batches = torch.get_num_threads(), self._network.habits.batches_per_update
         if self._network.device.type != "cpu" or batches == 1 or threads < batches:
             yield
             return
-        share = (threads // batches,)
-        with ThreadPoolExecutor(batches, "batch", _use_threads, share) as self._pool:
+        with dividing_cores(batches) as self._pool:
             yield
         self._pool = None
-        torch.set_num_threads(threads)
 
     def update(self, examples: Examples[B], batches: Sequence[Rows], rate: float, seed: int) -> int:
         """`rate` is a share of the peak rates. Returns the number of words that were scored."""
@@ -93,12 +92,6 @@ class Updater(Generic[B]):
         )
         dtype = torch.bfloat16 if self._is_mixed else torch.float32
         return [adam, Muon(matrices, settings.muon_rate, dtype)] if matrices else [adam]
-
-
-def _use_threads(count: int) -> None:
-    """For the calling thread, which takes the process's count when it first asks."""
-    torch.get_num_threads()
-    torch.set_num_threads(count)
 
 
 def _has_bfloat16(device: torch.device) -> bool:

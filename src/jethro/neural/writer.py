@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from jethro.arrays import Floats, rows_of_values
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.sources import Sources, Spelt
-from jethro.neural.batches import Batch, split_by_size
+from jethro.neural.batches import Batch, Rows, split_by_size
 from jethro.neural.beam_search import beam_search
+from jethro.neural.cores import infer_each
 from jethro.neural.interface import Network
 from jethro.neural.settings import NO_SWITCHES, BeamSettings, Switches
 from jethro.neural.units import Units
@@ -37,7 +37,6 @@ class Writer:
             )
         ]
 
-    @torch.inference_mode()
     def log_probabilities(self, sources: Spelt, translations: Sequence[Spelt]) -> Floats:
         """Of all the translations of each source, end to end."""
         network = self.network.eval()
@@ -47,7 +46,10 @@ class Writer:
         # A source's translations stay together, so that a network may encode it once.
         order = pairs.units.source.lengths.argsort(kind="stable")
         sizes, totals = pairs.units.target.lengths + 1, np.zeros(len(targets), dtype=np.float32)
-        for rows in split_by_size(order, sizes, _UNITS_SCORED_AT_ONCE):
+
+        def score(rows: Rows) -> None:
             scores = network.score(Batch.of(pairs.select(rows), network.device)).reference
             totals[rows] = np.bincount(rows_of_values(sizes[rows]), scores.cpu().numpy())
+
+        infer_each(score, split_by_size(order, sizes, _UNITS_SCORED_AT_ONCE), network.device)
         return totals

@@ -34,7 +34,7 @@ from jethro.training.advising import Advising
 from jethro.training.back_translation import back_translate
 from jethro.training.data import Data
 from jethro.training.job import Job
-from jethro.training.network_files import known_words, load_writer, speller_of
+from jethro.training.network_files import known_words, load_network, speller_of
 from jethro.training.plan import NetworkPlan
 from jethro.training.workspace import Workspace
 
@@ -111,8 +111,8 @@ class Courses:
         """Wang et al., "Model Training": only the classifier and the gate start at random."""
         corpus, config = self.data.corpus, self.job.config
         record = self.workspace.manifest.systems[pretrained]
-        writer = load_writer(self.workspace.store, record, corpus, "cpu")
-        backbone, units = writer.network.backbone, writer.units
+        plain, units = load_network(self.workspace.store, record, corpus)
+        backbone = plain.backbone
         advisor = Advising(self.job, self.data, self.workspace).build(known_words(backbone, units))
         network = AdvisedNetwork(backbone, advisor, config.advice, speller_of(units))
         if isinstance(units, Pieces):

@@ -12,6 +12,7 @@ from jethro.advice.spelling import Speller
 from jethro.context.network import ContextNetwork
 from jethro.context.settings import ContextSettings, ContextShape
 from jethro.corpus.numbering import Numbering
+from jethro.neural.int8 import has_int8
 from jethro.neural.interface import Backbone, Network
 from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import BeamSettings, Shape, TransformerShape
@@ -43,6 +44,16 @@ def save_network(folder: Path, network: Network, units: Units) -> None:
 def load_writer(
     store: StageStore, system: SystemRecord, numbering: Numbering, device: str
 ) -> Writer:
+    network, units = load_network(store, system, numbering)
+    settings = BeamSettings(**system.search)
+    if device == "cpu":
+        network.freeze(int8=settings.int8 and has_int8())
+    return Writer(network.to(device), units, settings)
+
+
+def load_network(
+    store: StageStore, system: SystemRecord, numbering: Numbering
+) -> tuple[Network, Units]:
     folder = store.open(system.stages["network"])
     backbone, units = _untrained_backbone(folder, numbering)
     network: Network = UnadvisedNetwork(backbone)
@@ -52,7 +63,7 @@ def load_writer(
         settings = AdviceSettings(**read_json(folder / _ADVICE))
         network = AdvisedNetwork(backbone, advisor, settings, speller_of(units))
     network.load_state_dict(load_file(folder / _WEIGHTS))
-    return Writer(network.to(device), units, BeamSettings(**system.search))
+    return network, units
 
 
 def known_words(backbone: Backbone, units: Units) -> int:
