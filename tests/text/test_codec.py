@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from jethro.text.codec import Codec
 from jethro.text.masking import Masker
 from jethro.text.splitting import mask_of
-from jethro.text.tokens import Mask
+from jethro.text.tokens import Case, Mask
 
 ENGLISH = [
     "The cat saw the dog in Paris.",
@@ -29,7 +29,7 @@ def learn(lines=(), language="en", *, tokenized=False, is_target=True):
 
 
 @seeded
-@given(texts, st.sampled_from(["en", "zh"]), st.booleans())
+@given(texts, st.sampled_from(["en", "zh", "gn"]), st.booleans())
 def test_tokens_rebuild_their_line(text, language, tokenized):
     codec = learn(ENGLISH, language, tokenized=tokenized, is_target=False)
     tokens = codec.encode(text)
@@ -351,3 +351,26 @@ def test_adopted_and_plain_words():
     tokens = learn(language="zh", is_target=False).encode("调用f(Cat)")
     assert [codec.adopt(token) for token in tokens[1:]] == codec.words("f(Cat)")
     assert [codec.plain(word) for word in codec.words("f(Cat)")] == ["f", "(", "cat", ")"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("gn", "Mba'e’ỹ 'he'i'", ["Mba'e’ỹ", "'", "he'i", "'"]),
+        ("grn-PY", "mba'e", ["mba'e"]),
+        ("quz", "t'anta", ["t'anta"]),
+        ("uk", "м'ясо 5'e %s'i", ["м'ясо", "5", "'", "e", "%s", "'", "i"]),
+        ("fr", "l'eau", ["l", "'", "eau"]),
+    ],
+)
+def test_an_apostrophe_is_part_of_a_word_where_it_is_a_letter(language, text, expected):
+    codec = learn(language=language)
+    assert [token.surface for token in codec.encode(text)] == expected
+    assert codec.decode(codec.words(text)).text == text
+
+
+def test_a_word_with_an_apostrophe_is_truecased_as_any_other():
+    codec = learn(["Ha'e oho.", "Che ha'e."], "gn", is_target=False)
+    assert codec.words("Ha'e Ha'e HA'E") == ["ha'e"] * 3
+    assert codec.encode("Ha'e")[0].case is Case.TITLE
+    assert codec.decode(["ha'e"]).text == "Ha'e"

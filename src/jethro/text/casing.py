@@ -8,13 +8,13 @@ from typing import Any, Self
 
 from jethro.text.spacing import JOINER, text_of
 from jethro.text.splitting import mask_of
-from jethro.text.tokens import Case, Mask, Token
+from jethro.text.tokens import APOSTROPHES, Case, Mask, Token
 
 _STOPS = frozenset(JOINER + stop for stop in ".!?")
 _OPENING = frozenset(sign + JOINER for sign in "\"'“‘„«([¿¡") | {"-", "–", "—", "«"}
 # What follows the first word of `os.path` or `print()`, whose case is not the sentence's to change.
 _CODE = frozenset(JOINER + sign + JOINER for sign in ".(=")
-_APOSTROPHES = frozenset(JOINER + sign + JOINER for sign in "'’")
+_APOSTROPHES = frozenset(JOINER + sign + JOINER for sign in APOSTROPHES)
 # A headline has this many capitals, and no small word longer than `with`.
 _SHORTEST_HEADLINE, _LONGEST_SMALL_WORD = 2, 4
 
@@ -140,7 +140,7 @@ class Truecaser:
         return self.counts.get(word, -1)
 
     def _usual_form(self, word: str) -> str:
-        if not (word.istitle() or word.isupper()):
+        if Case.of(word) not in (Case.TITLE, Case.UPPER):
             return word
         best = max(word.lower(), word, word.capitalize(), key=self._count)
         return best if best in self.counts else word

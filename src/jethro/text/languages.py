@@ -6,6 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _CHINESE = frozenset({"zh", "zho", "chi", "cmn", "yue"})
+# Here an apostrophe is a letter, such as a glottal stop. Elsewhere it marks where two words meet.
+_APOSTROPHE_AS_LETTER = frozenset(
+    {"gn", "gui", "gun", "ay", "qu", "quy", "quh", "yua", "quc", "cak", "kek", "mam", "tzh", "tzo"}
+    | {"nv", "ch", "haw", "sm", "to", "ty", "ha", "om", "so", "sw", "uz", "uk", "be"}
+)
 _CODE = re.compile(
     r"(?P<language>[a-z]{2,3})(?:-(?P<script>[a-z]{4}))?"
     r"(?:-(?P<region>[a-z]{2}|\d{3}))?(?P<variant>(?:-[a-z\d]+)*)"
@@ -34,6 +39,10 @@ def base_language(code: str) -> str:
 
 def is_chinese(code: str) -> bool:
     return base_language(code) in _CHINESE
+
+
+def spells_with_apostrophes(code: str) -> bool:
+    return _subtags(code).language in _APOSTROPHE_AS_LETTER
 
 
 def script_of(code: str) -> str:

@@ -8,8 +8,8 @@ from itertools import groupby
 import regex
 
 from jethro.text import patterns
-from jethro.text.languages import base_language, is_chinese
-from jethro.text.tokens import Mask, Span
+from jethro.text.languages import base_language, is_chinese, spells_with_apostrophes
+from jethro.text.tokens import APOSTROPHES, Mask, Span
 
 # They have no spaces between words, but do have them between clauses.
 SPACED_BY_CLAUSE = frozenset({"th", "lo", "km", "my"})
@@ -18,6 +18,7 @@ _TOKENIZED_WORD = re.compile(r"[^ \t\r\n]+")
 _MAY_SPAN = re.compile(patterns.MAY_SPAN)
 _MASK = "|".join(f"(?P<{mask.value}>{pattern})" for mask, pattern in patterns.MASKS.items())
 _CHUNK = f"(?:{patterns.TOKEN})++"
+_LETTERS = r"\p{L}[\p{L}\p{M}'’]*+"
 _HAN_RUN = f"{patterns.HAN}{{2}}"
 
 
@@ -38,6 +39,8 @@ def chunks(line: str) -> list[str]:
 def surfaces(chunk: str, language: str) -> list[str]:
     """The tokens of a chunk. Joined, they are the chunk again."""
     found: list[str] = compiled(patterns.TOKEN).findall(chunk)
+    if not APOSTROPHES.isdisjoint(chunk) and spells_with_apostrophes(language):
+        return _with_apostrophes(found)
     if chunk.isascii() or not is_unspaced(language):
         return found
     return list(_chinese_words(found) if is_chinese(language) else _icu_words(found, language))
@@ -58,6 +61,22 @@ def mask_of(surface: str) -> Mask | None:
 def compiled(pattern: str) -> regex.Pattern[str]:
     """Compiling takes a while, and tokenised text needs none of these."""
     return regex.compile(pattern, regex.V1)
+
+
+def _with_apostrophes(found: list[str]) -> list[str]:
+    """One that stands between letters joins them. Any other may be a quotation mark."""
+    joined: list[str] = []
+    for surface in found:
+        is_inside = len(joined) > 1 and joined[-1] in APOSTROPHES
+        if is_inside and _is_letters(joined[-2]) and _is_letters(surface):
+            joined[-2:] = ["".join([*joined[-2:], surface])]
+        else:
+            joined.append(surface)
+    return joined
+
+
+def _is_letters(surface: str) -> bool:
+    return bool(compiled(_LETTERS).fullmatch(surface))
 
 
 def _chinese_words(runs: list[str]) -> Iterator[str]:

@@ -6,6 +6,8 @@ from enum import Enum
 from typing import NamedTuple, Self
 
 Span = tuple[int, int]
+APOSTROPHES = frozenset("'’")
+_WITHOUT_APOSTROPHES = dict.fromkeys(map(ord, APOSTROPHES))
 
 
 class Mask(Enum):
@@ -39,7 +41,8 @@ class Case(Enum):
     def of(text: str) -> "Case":
         if text.islower():
             return Case.LOWER
-        if text.istitle():
+        # To `istitle`, an apostrophe starts another word.
+        if text.istitle() or text.translate(_WITHOUT_APOSTROPHES).istitle():
             return Case.TITLE
         if text.isupper():
             return Case.UPPER
