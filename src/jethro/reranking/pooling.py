@@ -29,6 +29,7 @@ FEATURES = (
     "neural_agreement",
     "characters",
     "character_agreement",
+    "statistical_character_agreement",
 )
 # Each system offers its few best. A longer statistical list only votes.
 _OFFERED, _VOTING = 5, 50
@@ -140,17 +141,18 @@ class Pooler:
             self.coverage.scores(sources.words[row], ids, is_copy, kept),
             statistical[: len(offered)].clip(min=kbest[-1].score - _UNLISTED),
             expected_matches(text, chances, WORD_ORDER).sum(axis=0)[:, : len(offered)],
-            _character_features(offered),
+            _character_features(offered, statistical[: len(offered)]),
         ]
         return np.vstack(columns, dtype=np.float32).T
 
 
-def _character_features(offered: list[Words]) -> Floats:
-    """Every translation in the pool has an equal vote."""
+def _character_features(offered: list[Words], statistical: Vector) -> Floats:
+    """The pool votes twice: with equal shares, and with those that SMT gives."""
     text = characters_of(offered)
-    votes = np.full((1, len(text)), 1 / len(text), dtype=np.float32)
-    agreement = expected_matches(text, votes, CHARACTER_ORDER).mean(axis=0)[0]
-    return np.stack([text.lengths / _CHARACTERS_A_WORD, agreement], dtype=np.float32)
+    votes = np.full((2, len(text)), 1 / len(text), dtype=np.float32)
+    votes[1] = _softmax(_STATISTICAL_SHARPNESS * statistical)
+    agreements = expected_matches(text, votes, CHARACTER_ORDER).mean(axis=0)
+    return np.stack([text.lengths / _CHARACTERS_A_WORD, *agreements], dtype=np.float32)
 
 
 def _softmax(scores: Floats | Vector) -> Vector:

@@ -14,7 +14,7 @@ from jethro.smt.tuning.expected_bleu import climb_expected_bleu
 from jethro.smt.tuning.mert import normalized
 from jethro.smt.tuning.pool import Pool
 
-_CLIMBS = 2
+_CLIMBS = 4
 # The networks' weight in all, and the other features', for weak networks and for strong ones.
 _STARTS = (
     (0.2, dict.fromkeys(FEATURES, 0.05) | {"words": 0.2, "statistical": 0.5}),
