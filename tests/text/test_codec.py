@@ -356,8 +356,9 @@ def test_adopted_and_plain_words():
 @pytest.mark.parametrize(
     ("language", "text", "expected"),
     [
-        ("gn", "Mba'e’ỹ 'he'i'", ["Mba'e’ỹ", "'", "he'i", "'"]),
+        ("gn", "Mba'e'ỹ 'he'i'", ["Mba'e'ỹ", "'", "he'i", "'"]),
         ("grn-PY", "mba'e", ["mba'e"]),
+        ("uz", "o‘zbek ma'no", ["o‘zbek", "ma'no"]),
         ("quz", "t'anta", ["t'anta"]),
         ("uk", "м'ясо 5'e %s'i", ["м'ясо", "5", "'", "e", "%s", "'", "i"]),
         ("fr", "l'eau", ["l", "'", "eau"]),
@@ -374,3 +375,10 @@ def test_a_word_with_an_apostrophe_is_truecased_as_any_other():
     assert codec.words("Ha'e Ha'e HA'E") == ["ha'e"] * 3
     assert codec.encode("Ha'e")[0].case is Case.TITLE
     assert codec.decode(["ha'e"]).text == "Ha'e"
+
+
+@pytest.mark.parametrize(("usual", "other"), ["'’", "’'"])
+def test_an_apostrophe_that_is_a_letter_counts_as_its_usual_form(usual, other):
+    codec = learn([f"ha{usual}e mba{usual}e ha{other}e"], "gn")
+    assert codec.words(f"mba{other}e mba{usual}e") == [f"mba{usual}e"] * 2
+    assert codec.encode(f"mba{other}e")[0].surface == f"mba{other}e"

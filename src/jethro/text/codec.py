@@ -11,9 +11,17 @@ from pathlib import Path
 from typing import Self
 
 from jethro.text.casing import Casing, Truecaser
-from jethro.text.languages import base_language
+from jethro.text.languages import base_language, spells_with_apostrophes
 from jethro.text.spacing import SIGNS, WIDE, Kind, kind_of, mark_chunk, parse, spell, text_of
-from jethro.text.splitting import SPACED_BY_CLAUSE, chunks, is_unspaced, surfaces, tokenized_words
+from jethro.text.splitting import (
+    SPACED_BY_CLAUSE,
+    chunks,
+    inner_apostrophes,
+    is_unspaced,
+    surfaces,
+    tokenized_words,
+    with_inner_apostrophe,
+)
 from jethro.text.tokens import Case, Piece, Rendered, Token
 
 # Enough lines to tell how a corpus spaces Chinese from other scripts.
@@ -30,6 +38,8 @@ class Codec:
     truecaser: Truecaser = field(default_factory=Truecaser)
     # In a Chinese or Japanese target, the boundaries with other scripts that the corpus spaces.
     spaced_boundaries: list[str] = field(default_factory=list)
+    # Where it is a letter, the form of the apostrophe that the corpus prefers. Others count as it.
+    apostrophe: str = "'"
 
     @classmethod
     def learn(
@@ -37,6 +47,9 @@ class Codec:
     ) -> tuple[Self, list[list[str]]]:
         """The codec of these lines, and the words of each."""
         codec = cls(language, tokenized, is_target)
+        if not tokenized and spells_with_apostrophes(language):
+            forms = Counter(inner_apostrophes("\n".join(lines)))
+            codec = replace(codec, apostrophe=max("'’", key=forms.__getitem__))
         sentences = [codec._split(line) for line in lines]
         if codec._truecases:
             codec = replace(codec, truecaser=Truecaser.learn(sentences))
@@ -141,7 +154,7 @@ class Codec:
     def _split(self, text: str) -> list[str]:
         if self.tokenized:
             return tokenized_words(text)
-        how = self.language, self._is_unspaced, self.is_target
+        how = self.language, self._is_unspaced, self.is_target, self.apostrophe
         return [word for chunk in chunks(text) for word in _chunk_words(chunk, *how)]
 
     def _truecase(self, words: list[str]) -> list[str]:
@@ -196,7 +209,10 @@ def _is_word(token: Token, piece: Piece) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _chunk_words(chunk: str, language: str, unspaced: bool, is_target: bool) -> tuple[str, ...]:
+def _chunk_words(
+    chunk: str, language: str, unspaced: bool, is_target: bool, apostrophe: str
+) -> tuple[str, ...]:
     """Most chunks recur, so most text is tokenised by looking it up."""
     composed = [unicodedata.normalize("NFC", surface) for surface in surfaces(chunk, language)]
-    return tuple(mark_chunk(composed, unspaced=unspaced, is_target=is_target))
+    folded = [with_inner_apostrophe(word, apostrophe) for word in composed]
+    return tuple(mark_chunk(folded, unspaced=unspaced, is_target=is_target))

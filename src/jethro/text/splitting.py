@@ -18,7 +18,10 @@ _TOKENIZED_WORD = re.compile(r"[^ \t\r\n]+")
 _MAY_SPAN = re.compile(patterns.MAY_SPAN)
 _MASK = "|".join(f"(?P<{mask.value}>{pattern})" for mask, pattern in patterns.MASKS.items())
 _CHUNK = f"(?:{patterns.TOKEN})++"
-_LETTERS = r"\p{L}[\p{L}\p{M}'’]*+"
+# Uzbek and Polynesian languages turn the sign round.
+_GLOTTAL_SIGNS = APOSTROPHES | {"‘"}
+_LETTERS = r"\p{L}[\p{L}\p{M}'’‘]*+"
+_INNER_APOSTROPHE = r"(?<=[\p{L}\p{M}])['’](?=\p{L})"
 _HAN_RUN = f"{patterns.HAN}{{2}}"
 
 
@@ -39,11 +42,21 @@ def chunks(line: str) -> list[str]:
 def surfaces(chunk: str, language: str) -> list[str]:
     """The tokens of a chunk. Joined, they are the chunk again."""
     found: list[str] = compiled(patterns.TOKEN).findall(chunk)
-    if not APOSTROPHES.isdisjoint(chunk) and spells_with_apostrophes(language):
+    if not _GLOTTAL_SIGNS.isdisjoint(chunk) and spells_with_apostrophes(language):
         return _with_apostrophes(found)
     if chunk.isascii() or not is_unspaced(language):
         return found
     return list(_chinese_words(found) if is_chinese(language) else _icu_words(found, language))
+
+
+def inner_apostrophes(text: str) -> list[str]:
+    return compiled(_INNER_APOSTROPHE).findall(text)
+
+
+def with_inner_apostrophe(word: str, apostrophe: str) -> str:
+    """A mask is left as it is."""
+    is_plain = APOSTROPHES.isdisjoint(word) or not _is_letters(word)
+    return word if is_plain else compiled(_INNER_APOSTROPHE).sub(apostrophe, word)
 
 
 def token_spans(line: str) -> Iterator[Span]:
@@ -67,7 +80,7 @@ def _with_apostrophes(found: list[str]) -> list[str]:
     """One that stands between letters joins them. Any other may be a quotation mark."""
     joined: list[str] = []
     for surface in found:
-        is_inside = len(joined) > 1 and joined[-1] in APOSTROPHES
+        is_inside = len(joined) > 1 and joined[-1] in _GLOTTAL_SIGNS
         if is_inside and _is_letters(joined[-2]) and _is_letters(surface):
             joined[-2:] = ["".join([*joined[-2:], surface])]
         else:

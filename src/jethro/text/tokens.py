@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 Span = tuple[int, int]
 APOSTROPHES = frozenset("'’")
-_WITHOUT_APOSTROPHES = dict.fromkeys(map(ord, APOSTROPHES))
+_WITHOUT_APOSTROPHES = dict.fromkeys(map(ord, "'’‘"))
 
 
 class Mask(Enum):
