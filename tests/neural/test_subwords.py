@@ -13,7 +13,8 @@ from jethro.neural.subwords import MAX_PIECES, Subwords
 from jethro.text.vocabulary import UNK
 
 ODD = ["|", "<s>", "</s>", "<unk>", "@@", "￭.", "a\u00a0b", "ＡＢ", "e\u0301", "⟦url⟧"]
-SUBWORDS = Subwords.learn(Counter([*ODD, "猫", "▁", "a b"]), Counter(ODD), ["⟦url⟧"], merges=30)
+ODD += ["▁", "▁a▁", "\ue000", "\ue000_"]
+SUBWORDS = Subwords.learn(Counter([*ODD, "猫", "a b"]), Counter(ODD), ["⟦url⟧"], merges=30)
 
 
 @pytest.mark.parametrize("word", ODD)
@@ -23,7 +24,7 @@ def test_no_word_is_reserved_or_normalised(word):
     assert max(pieces) < SUBWORDS.target_size
 
 
-@given(st.text(st.sampled_from("".join(ODD) + "猫狗▁ \t\0\ud800"), min_size=1))
+@given(st.text(st.sampled_from("".join(ODD) + "猫狗▁\ue000_ \t\0\ud800"), min_size=1))
 def test_any_word_is_spelt_exactly_and_ends_once_or_else_is_unk(word):
     pieces = SUBWORDS.pieces_of(word)
     assert pieces == (UNK,) or SUBWORDS.spell(pieces) == word
@@ -32,7 +33,7 @@ def test_any_word_is_spelt_exactly_and_ends_once_or_else_is_unk(word):
 
 def test_which_words_are_one_piece():
     assert len(SUBWORDS.pieces_of("⟦url⟧")) == 1
-    assert {SUBWORDS.pieces_of(word) for word in ["狗", "▁", "|" * 3 * MAX_PIECES]} == {(UNK,)}
+    assert {SUBWORDS.pieces_of(word) for word in ["狗", "|" * 3 * MAX_PIECES]} == {(UNK,)}
     assert max(SUBWORDS.pieces_of("猫")) >= SUBWORDS.target_size
 
 

@@ -1,6 +1,7 @@
 """Words as pieces: byte-pair encoding (Sennrich et al. 2016), shared by both languages."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -18,13 +19,17 @@ from jethro.text.vocabulary import FIRST_WORD, UNK
 
 # SentencePiece's mark, here on the last piece of each word.
 _END = "▁"
+# Where a word itself holds that mark, or the private character that stands in for it.
+_ESCAPES = {"\ue000": "\ue000\ue000", _END: "\ue000_"}
+_ESCAPING, _UNESCAPING = str.maketrans(_ESCAPES), {code: sign for sign, code in _ESCAPES.items()}
+_ESCAPED = re.compile("|".join(_UNESCAPING))
 # A word of more pieces is better copied than spelt.
 MAX_PIECES = 24
 _MODEL, _PIECES = "subwords.model", "subwords.json"
 
 
 class Subwords:
-    """A word that cannot be spelt is one piece, UNK, as is a word that holds the mark itself."""
+    """A word that cannot be spelt is one piece, UNK."""
 
     def __init__(self, model: bytes, pieces: list[str], target_size: int) -> None:
         """Ids below `target_size` are the pieces that the target's alphabet can spell."""
@@ -43,8 +48,10 @@ class Subwords:
         merges: int,
     ) -> Self:
         """From each side's counts of words. Those in `whole` are one piece each."""
-        counts = Counter(source) + Counter(target)
-        words = [word for word in counts if word not in whole and not {_END, " ", "\t"} & {*word}]
+        counts = {
+            word.translate(_ESCAPING): n for word, n in (Counter(source) + Counter(target)).items()
+        }
+        words = [word for word in counts if word not in whole and not {" ", "\t"} & {*word}]
         model = BytesIO()
         SentencePieceTrainer.train(
             # It refuses to learn from nothing.
@@ -67,7 +74,7 @@ class Subwords:
         )
         splitter = SentencePieceProcessor(model_proto=model.getvalue())
         learnt: list[str] = [splitter.id_to_piece(at) for at in range(1, len(splitter))]
-        alphabet = {*"".join(target), _END}
+        alphabet = {*"".join(target).translate(_ESCAPING), _END}
         written = [word + _END for word in whole] + [p for p in learnt if alphabet.issuperset(p)]
         pieces = list(dict.fromkeys(written + learnt))
         return cls(model.getvalue(), pieces, FIRST_WORD + len(set(written)))
@@ -86,7 +93,8 @@ class Subwords:
 
     def spell(self, pieces: Iterable[int]) -> str:
         """The word that these make up. None is a special symbol."""
-        return "".join(self._pieces[piece - FIRST_WORD] for piece in pieces).removesuffix(_END)
+        text = "".join(self._pieces[piece - FIRST_WORD] for piece in pieces).removesuffix(_END)
+        return _ESCAPED.sub(lambda match: _UNESCAPING[match[0]], text)
 
     def words_in(self, pieces: Sequence[int], copies: Collection[int]) -> Iterator[range]:
         """The positions of each word. A copy or an UNK is one, even if it cuts another short."""
@@ -100,10 +108,11 @@ class Subwords:
                 start = at + 1
 
     def _pieces_of(self, word: str) -> tuple[int, ...]:
+        word = word.translate(_ESCAPING)
         if word + _END in self._ids:
             return (self._ids[word + _END],)
         # A lone surrogate has no UTF-8, and so is lost here and found wanting below.
         parts: list[str] = self._splitter.encode(word.encode(errors="ignore"), out_type=str)
-        is_spelt = "".join(parts) == word + _END and _END not in word and len(parts) <= MAX_PIECES
+        is_spelt = "".join(parts) == word + _END and len(parts) <= MAX_PIECES
         pieces = tuple(self._ids.get(part, UNK) for part in parts)
         return pieces if is_spelt and UNK not in pieces else (UNK,)
