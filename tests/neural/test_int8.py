@@ -3,8 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from tiny_networks import KNOWN, SHAPE, WORDS, random_sentences, reading_of, tiny_transformer
+from tiny_networks import (
+    KNOWN,
+    SHAPE,
+    WORDS,
+    random_advisor,
+    random_sentences,
+    reading_of,
+    tiny_transformer,
+)
 
+from jethro.advice.network import AdvisedNetwork
+from jethro.advice.settings import AdviceSettings
 from jethro.corpus.encoded import Sentences
 from jethro.neural import beam_search as searching
 from jethro.neural.beam_search import beam_search
@@ -12,14 +22,19 @@ from jethro.neural.int8 import Int8Layer, has_int8
 from jethro.neural.rnnsearch import RnnSearch
 from jethro.neural.settings import BeamSettings
 from jethro.neural.unadvised import UnadvisedNetwork
+from jethro.training.corpus_files import load_numbering
+from jethro.training.network_files import load_writer
 
 
-@pytest.fixture(params=["rnnsearch", "transformer"])
+@pytest.fixture(params=["rnnsearch", "transformer", "advised"])
 def network(request):
     torch.manual_seed(0)
     if request.param == "transformer":
         return UnadvisedNetwork(tiny_transformer(np.ones(WORDS, dtype=bool), KNOWN))
-    return UnadvisedNetwork(RnnSearch(replace(SHAPE, hidden_size=128)))
+    backbone = RnnSearch(replace(SHAPE, hidden_size=128))
+    if request.param == "advised":
+        return AdvisedNetwork(backbone, random_advisor(np.random.default_rng(0)), AdviceSettings())
+    return UnadvisedNetwork(backbone)
 
 
 @pytest.mark.parametrize("has_bias", [True, False])
@@ -31,6 +46,20 @@ def test_a_layer_is_close_to_its_original_whatever_the_size_of_each_row(has_bias
     errors = Int8Layer(weight, bias)(inputs) - torch.nn.functional.linear(inputs, weight, bias)
     assert (errors.abs() <= 0.4 * sizes).all()
     assert errors.any()
+
+
+def test_a_layer_may_have_one_input():
+    inputs, weight = torch.tensor([[2.0], [-3.0]]), torch.arange(16.0)[:, None]
+    torch.testing.assert_close(Int8Layer(weight, None)(inputs), inputs * weight.T)
+
+
+@pytest.mark.skipif(not has_int8(), reason="no search is in 8 bits on this processor")
+@pytest.mark.parametrize("int8", [True, False])
+def test_a_loaded_network_is_in_8_bits_unless_its_settings_say_not(model, int8):
+    record = model.manifest.systems["rnnsearch+advice"]
+    record = replace(record, search=record.search | ({} if int8 else {"int8": False}))
+    writer = load_writer(model.store, record, load_numbering(model.store, record), "cpu")
+    assert bool(writer.network.backbone.int8_output) == int8
 
 
 def test_a_frozen_network_scores_about_as_it_did(network):

@@ -17,13 +17,15 @@ class Int8Layer:
     """Each vector has a scale of its own, so no sentence affects another in its batch."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        self._weight, scales = _rounded(weight.detach())
+        rows, scales = _rounded(weight.detach())
+        # Not a transposed view, whose strides PyTorch misreads if it has one row.
+        self._weight = rows.T.clone(memory_format=torch.contiguous_format)
         self._scales = scales[:, 0]
         self._bias = torch.zeros_like(self._scales) if bias is None else bias.detach()
 
     def __call__(self, inputs: Tensor) -> Tensor:
         rows, scales = _rounded(inputs.flatten(0, -2))
-        sums = torch._int_mm(rows, self._weight.T)
+        sums = torch._int_mm(rows, self._weight)
         # In place, since the output layer's sums are larger than the processor's cache.
         outputs = sums.view(torch.float32).copy_(sums).mul_(scales)
         torch.addcmul(self._bias, outputs, self._scales, out=outputs)

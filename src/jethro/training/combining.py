@@ -7,7 +7,7 @@ from pathlib import Path
 from jethro.corpus.numbering import Numbering
 from jethro.hardware import use_processor
 from jethro.reranking.coverage import Coverage
-from jethro.reranking.pooling import Pooler
+from jethro.reranking.pooling import FEATURES, Pooler
 from jethro.reranking.tuning import tune_ranking
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.training.corpus_files import load_numbering
@@ -59,5 +59,5 @@ def combine(
         named = dict(zip(pooler.feature_names, weights.tolist(), strict=True))
         write_json(folder / TUNING, {"weights": named, "bleu": bleu, "pairs": len(rows)})
 
-    stage = workspace.stage(stage_name("reranking", members, job.seed), build)
+    stage = workspace.stage(stage_name("reranking", members, FEATURES, job.seed), build)
     return replace(untuned, stages=stages | {"tuning": stage.name})
