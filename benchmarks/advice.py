@@ -9,10 +9,8 @@ when it is done, and a stopped run goes on from there.
 import argparse
 import json
 import logging
-import math
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -24,18 +22,19 @@ from tables import markdown, update_docs
 import jethro
 from jethro.files import replacing
 from jethro.hardware import thread_count
-from jethro.neural.settings import Switches, TrainerSettings
+from jethro.neural.settings import Switches
 from jethro.translation.engines import Request
 from jethro.translation.evaluating import Evaluator, read_test_set
 from jethro.translation.translator import Translator
 
-ADVISED = "rnnsearch+advice"
+PLAIN, ADVISED, LONGER = "rnnsearch", "rnnsearch+advice", "rnnsearch+more"
 KEEPING = Switches(keep_unknown=True)
 
 
 class Row(NamedTuple):
     name: str
-    model: Callable[["Models"], jethro.Model]
+    # One of `Models`.
+    model: str
     system: str
     switches: Switches
     # The row that its p-value compares with.
@@ -52,38 +51,47 @@ class Models:
 
     @cached_property
     def advised(self) -> jethro.Model:
-        """It holds `phrase`, and the `rnnsearch` that was its pre-training."""
+        """It holds `phrase`, and the `rnnsearch` from which all the other networks go on."""
         return self._train("advised", ADVISED, 2 * self.minutes)
 
     @cached_property
     def groundhog(self) -> jethro.Model:
-        return self._train("groundhog", "groundhog", self._minutes_of("rnnsearch"))
+        return self._train("groundhog", "groundhog", self._minutes(PLAIN))
 
     @cached_property
-    def longer(self) -> jethro.Model:
-        """As many updates as pre-training and joint training had together, and no early end."""
-        schedules = [self._schedule_of(system) for system in ("rnnsearch", ADVISED)]
-        updates_an_epoch = schedules[0]["max_updates"] / TrainerSettings.max_epochs
-        epochs = math.ceil(sum(each["updates"] for each in schedules) / updates_an_epoch)
-        trainer = {"max_epochs": epochs, "patience": 1000}
-        return self._train("longer", "rnnsearch", 4 * self.minutes, trainer=trainer)
+    def published(self) -> jethro.Model:
+        """Without what Jethro adds to the paper."""
+        return self._variant("published", {"read_evidence": False, "replacement_attention": 0})
 
     @cached_property
     def unfolded(self) -> jethro.Model:
-        """From the same pre-training, advised by models that have seen each training pair."""
-        if not (self.work / "unfolded").exists():
+        """Advised by models that have seen each training pair."""
+        return self._variant("unfolded", {"folds": 1})
+
+    @cached_property
+    def longer(self) -> jethro.Model:
+        """It has the time for as many updates as joint training was given."""
+        plain, joint = self._schedule_of(PLAIN), self._schedule_of(ADVISED)
+        slowdown = (joint["elapsed"] / joint["updates"]) / (plain["elapsed"] / plain["updates"])
+        minutes = self._minutes(ADVISED, slowdown)
+        return self._train(self._copy("longer"), LONGER, minutes)
+
+    def _variant(self, folder: str, advice: dict) -> jethro.Model:
+        return self._train(self._copy(folder), ADVISED, self._minutes(ADVISED), advice=advice)
+
+    def _copy(self, folder: str) -> str:
+        if not (self.work / folder).exists():
             shutil.copytree(self.advised.folder, self.work / "copy", dirs_exist_ok=True)
-            (self.work / "copy").rename(self.work / "unfolded")
-        minutes = self._minutes_of(ADVISED)
-        return self._train("unfolded", ADVISED, minutes, advice={"folds": 1})
+            (self.work / "copy").rename(self.work / folder)
+        return folder
 
     def _schedule_of(self, system: str) -> dict:
         stage = self.advised.manifest.systems[system].stages["network"]
         return read(self.advised.store.open(stage) / "training.json")["schedule"]
 
-    def _minutes_of(self, system: str) -> float:
-        """What a run of that network alone needs, to give it the same time."""
-        return self._schedule_of(system)["seconds"] / 60 + 0.5
+    def _minutes(self, system: str, speed_up: float = 1) -> float:
+        """For a run of one network, with the time that `system` had, and some for the rest."""
+        return self._schedule_of(system)["seconds"] / 60 / speed_up + 0.5
 
     def _train(self, folder: str, system: str, minutes: float, **tables: dict) -> jethro.Model:
         return jethro.train(
@@ -99,29 +107,30 @@ class Models:
         )
 
 
-def _advised(models: Models) -> jethro.Model:
-    return models.advised
-
-
 ROWS = [
-    Row("phrase", _advised, "phrase", KEEPING),
-    Row("groundhog", lambda models: models.groundhog, "groundhog", KEEPING, "rnnsearch"),
-    Row("rnnsearch", _advised, "rnnsearch", KEEPING, "phrase"),
-    Row("advice", _advised, ADVISED, KEEPING, "rnnsearch"),
-    Row("advice, UNK replaced", _advised, ADVISED, Switches(), "advice"),
-    Row("gate 0", _advised, ADVISED, Switches(keep_unknown=True, gate=0.0), "advice"),
-    Row("gate 0.20", _advised, ADVISED, Switches(keep_unknown=True, gate=0.2), "advice"),
-    Row("pseudo advice", _advised, ADVISED, Switches(True, pseudo_advice=True), "advice"),
-    Row("rnnsearch, UNK copied", _advised, "rnnsearch", Switches(), "advice, UNK replaced"),
-    Row("rnnsearch, extra updates", lambda models: models.longer, "rnnsearch", KEEPING, "advice"),
-    Row("advice, no folds", lambda models: models.unfolded, ADVISED, KEEPING, "advice"),
+    # Table 1.
+    Row("phrase", "advised", "phrase", KEEPING),
+    Row("rnnsearch", "advised", PLAIN, KEEPING, "phrase"),
+    Row("groundhog", "groundhog", "groundhog", KEEPING, "rnnsearch"),
+    Row("paper's advice", "published", ADVISED, KEEPING, "rnnsearch"),
+    Row("paper's advice, UNK replaced", "published", ADVISED, Switches(), "paper's advice"),
+    # Table 2.
+    Row("gate 0", "published", ADVISED, replace(KEEPING, gate=0.0), "paper's advice"),
+    Row("gate 0.20", "published", ADVISED, replace(KEEPING, gate=0.2), "paper's advice"),
     Row(
-        "rnnsearch, extra updates, UNK copied",
-        lambda models: models.longer,
-        "rnnsearch",
-        Switches(),
-        "advice, UNK replaced",
+        "pseudo advice",
+        "published",
+        ADVISED,
+        replace(KEEPING, pseudo_advice=True),
+        "paper's advice",
     ),
+    # Jethro's own advice, and the controls.
+    Row("advice", "advised", ADVISED, KEEPING, "rnnsearch"),
+    Row("advice, UNK replaced", "advised", ADVISED, Switches(), "advice"),
+    Row("rnnsearch, UNK copied", "advised", PLAIN, Switches(), "advice, UNK replaced"),
+    Row("extra updates", "longer", LONGER, KEEPING, "advice"),
+    Row("extra updates, UNK copied", "longer", LONGER, Switches(), "advice, UNK replaced"),
+    Row("advice, no folds", "unfolded", ADVISED, KEEPING, "advice"),
 ]
 
 
@@ -135,7 +144,8 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("jethro").setLevel(logging.INFO)
     for corpus in options.corpus or CORPORA:
-        run(Models(options.data / corpus, options.work / corpus, options.minutes))
+        work = options.work / f"{corpus}-{options.minutes:g}"
+        run(Models(options.data / corpus, work, options.minutes))
 
 
 def run(models: Models) -> None:
@@ -146,7 +156,7 @@ def run(models: Models) -> None:
     for row in ROWS:
         done[row.name] = outcome(row, models, sources)
         rows = [scored(each, done, evaluator, sources, references) for each in ROWS[: len(done)]]
-        figures = {"rows": rows, "minutes a network": models.minutes}
+        figures = {"rows": rows, "minutes a network": models.minutes, "threads": thread_count(None)}
         save(f"advice-paper-{models.corpus.name}", figures)
         update_docs()
     print(markdown(rows))
@@ -156,7 +166,7 @@ def outcome(row: Row, models: Models, sources: list[str]) -> dict:
     """A row's translations, and how its network trained."""
     path = models.work / f"{row.name}.json"
     if not path.exists():
-        model = row.model(models)
+        model = getattr(models, row.model)
         translator = Translator(model.store, model.manifest.systems[row.system], {}, "cpu")
         results = translator.translate(sources, Request(thread_count(None), switches=row.switches))
         found = {
@@ -171,7 +181,7 @@ def outcome(row: Row, models: Models, sources: list[str]) -> dict:
 def scored(
     row: Row, done: dict[str, dict], evaluator: Evaluator, sources: list[str], references: list
 ) -> dict[str, object]:
-    names = [name for name in (row.against, row.name) if name in done]
+    names = [name for name in (row.against, row.name) if name]
     outputs = {name: done[name]["lines"] for name in names}
     score = evaluator.score(outputs, sources, references).systems[row.name]
     adequacy = score.adequacy
@@ -185,7 +195,7 @@ def scored(
             f"seen {band}": round(adequacy.rare_words[band].recall, 1)
             for band in ("1", "2-4", "5-19")
         },
-        "updates": done[row.name]["training"].get("updates", ""),
+        "last stage's updates": done[row.name]["training"].get("updates", ""),
     }
 
 

@@ -43,6 +43,7 @@ def rebuilt(before, model):
     ("asked", "trained"),
     [
         ((), ["phrase", "transformer", "mirror", "combined"]),
+        ("rnnsearch+more", ["rnnsearch", "rnnsearch+more"]),
         ("rnnsearch+advice", ["phrase", "rnnsearch", "rnnsearch+advice"]),
         ("transformer+advice", ["phrase", "transformer", "transformer+advice"]),
     ],

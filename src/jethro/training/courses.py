@@ -61,7 +61,7 @@ class Courses:
 
     def of(self, plan: NetworkPlan) -> Course:
         if plan.system.pretrained:
-            return self._advised(plan, plan.system.pretrained)
+            return self._continued(plan, plan.system.pretrained)
         return self._transformer(plan) if plan.system.is_transformer else self._rnnsearch(plan)
 
     def _rnnsearch(self, plan: NetworkPlan) -> Course:
@@ -107,11 +107,13 @@ class Courses:
         )
         return Course(UnadvisedNetwork(backbone), units, settings, train, early)
 
-    def _advised(self, plan: NetworkPlan, pretrained: str) -> Course:
+    def _continued(self, plan: NetworkPlan, pretrained: str) -> Course:
         """Wang et al., "Model Training": only the classifier and the gate start at random."""
         corpus, config = self.data.corpus, self.job.config
         record = self.workspace.manifest.systems[pretrained]
         plain, units = load_network(self.workspace.store, record, corpus)
+        if plan.system.kind != "advised":
+            return Course(plain, units, config.trainer, self._whole_words)
         backbone = plain.backbone
         advisor = Advising(self.job, self.data, self.workspace).build(known_words(backbone, units))
         network = AdvisedNetwork(backbone, advisor, config.advice, speller_of(units))

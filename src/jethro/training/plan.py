@@ -86,8 +86,9 @@ def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, Net
         return digest([rules, own, config.trainer, job.seed])
     inputs: list[object] = [job.corpus_stage, config.trainer, job.seed]
     if system.pretrained:
-        advisor = workspace.manifest.systems["phrase"].stages
-        inputs += [plans[system.pretrained].stage, advisor, config.advice, job.stop_words]
+        inputs.append(plans[system.pretrained].stage)
+        if system.kind == "advised":
+            inputs += [workspace.manifest.systems["phrase"].stages, config.advice, job.stop_words]
     elif system.is_transformer:
         phrase = workspace.manifest.systems["phrase"].stages
         # The other stages stand for the monolingual text, and the settings that translate it.

@@ -27,7 +27,7 @@ class System:
     # A Transformer learns from `phrase`'s links. A mirrored one writes from the last word back.
     is_transformer: bool = False
     is_mirrored: bool = False
-    # The network that an advised one starts from. `phrase` advises it.
+    # The network that this one starts from.
     pretrained: str | None = None
     # What a combined system pools: a statistical system, then networks.
     members: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class System:
     @property
     def foundations(self) -> list[str]:
         if self.pretrained:
-            return ["phrase", self.pretrained]
+            return ["phrase", self.pretrained] if self.kind == "advised" else [self.pretrained]
         if self.is_neural:
             return ["phrase"] if self.is_transformer else [*self.members]
         lenders = [f"{self.kind}+{name}" for name in self.features if name in FEATURE_NETWORKS]
@@ -66,6 +66,7 @@ SYSTEMS = {
         System("groundhog", "unadvised", effort=1.0, as_first_published=True),
         System("rnnsearch", "unadvised", effort=1.0),
         System("rnnsearch+advice", "advised", effort=1.25, pretrained="rnnsearch"),
+        System("rnnsearch+more", "unadvised", effort=1.25, pretrained="rnnsearch"),
         System("transformer", "unadvised", effort=1.0, is_transformer=True),
         System("transformer+advice", "advised", effort=0.5, pretrained="transformer"),
         System("mirror", "unadvised", effort=1.0, is_transformer=True, is_mirrored=True),
@@ -76,7 +77,7 @@ DEFAULT_SYSTEM = "combined"
 DEFAULT_MINUTES = 30
 CHOICES = (
     "phrase or hiero, either with any of +nnjm, +scdm and +icdm; "
-    "groundhog; rnnsearch or transformer, either with +advice; mirror; combined"
+    "groundhog; rnnsearch or transformer, either with +advice; rnnsearch+more; mirror; combined"
 )
 
 
