@@ -2,8 +2,8 @@
 
     python benchmarks/advice.py DATA --work WORK [--corpus tvsub] [--minutes 50]
 
-Run it on a quiet machine, since the clock decides how much the networks learn. Each row is saved
-when it is done, and a stopped run goes on from there.
+Give it cores of its own, since the clock decides how much the first networks learn. Each row is
+saved when it is done, and a stopped run goes on from there.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from jethro.translation.translator import Translator
 
 PLAIN, ADVISED, LONGER = "rnnsearch", "rnnsearch+advice", "rnnsearch+more"
 KEEPING = Switches(keep_unknown=True)
+_MINUTES_AROUND_TRAINING = 0.5
 
 
 class Row(NamedTuple):
@@ -51,47 +52,43 @@ class Models:
 
     @cached_property
     def advised(self) -> jethro.Model:
-        """It holds `phrase`, and the `rnnsearch` from which all the other networks go on."""
+        """It holds `phrase`, and the `rnnsearch` from which the variants go on."""
+        if (self.work / "advised/manifest.json").exists():
+            model = jethro.load(self.work / "advised")
+            if ADVISED in model.systems:
+                return model
         return self._train("advised", ADVISED, 2 * self.minutes)
 
     @cached_property
     def groundhog(self) -> jethro.Model:
-        return self._train("groundhog", "groundhog", self._minutes(PLAIN))
+        minutes = self._schedule_of(PLAIN)["seconds"] / 60 + _MINUTES_AROUND_TRAINING
+        return self._train("groundhog", "groundhog", minutes)
 
     @cached_property
     def published(self) -> jethro.Model:
         """Without what Jethro adds to the paper."""
-        return self._variant("published", {"read_evidence": False, "replacement_attention": 0})
+        return self._variant("published", ADVISED, read_evidence=False, replacement_attention=0)
 
     @cached_property
     def unfolded(self) -> jethro.Model:
         """Advised by models that have seen each training pair."""
-        return self._variant("unfolded", {"folds": 1})
+        return self._variant("unfolded", ADVISED, folds=1)
 
     @cached_property
     def longer(self) -> jethro.Model:
-        """It has the time for as many updates as joint training was given."""
-        plain, joint = self._schedule_of(PLAIN), self._schedule_of(ADVISED)
-        slowdown = (joint["elapsed"] / joint["updates"]) / (plain["elapsed"] / plain["updates"])
-        minutes = self._minutes(ADVISED, slowdown)
-        return self._train(self._copy("longer"), LONGER, minutes)
+        return self._variant("longer", LONGER)
 
-    def _variant(self, folder: str, advice: dict) -> jethro.Model:
-        return self._train(self._copy(folder), ADVISED, self._minutes(ADVISED), advice=advice)
-
-    def _copy(self, folder: str) -> str:
+    def _variant(self, folder: str, system: str, **advice: object) -> jethro.Model:
+        """It has time to spare, and ends after as many updates as joint training made."""
         if not (self.work / folder).exists():
             shutil.copytree(self.advised.folder, self.work / "copy", dirs_exist_ok=True)
             (self.work / "copy").rename(self.work / folder)
-        return folder
+        advice["updates"] = self._schedule_of(ADVISED)["updates"]
+        return self._train(folder, system, 2 * self.minutes, advice=advice)
 
     def _schedule_of(self, system: str) -> dict:
         stage = self.advised.manifest.systems[system].stages["network"]
         return read(self.advised.store.open(stage) / "training.json")["schedule"]
-
-    def _minutes(self, system: str, speed_up: float = 1) -> float:
-        """For a run of one network, with the time that `system` had, and some for the rest."""
-        return self._schedule_of(system)["seconds"] / 60 / speed_up + 0.5
 
     def _train(self, folder: str, system: str, minutes: float, **tables: dict) -> jethro.Model:
         return jethro.train(
@@ -156,7 +153,7 @@ def run(models: Models) -> None:
     for row in ROWS:
         done[row.name] = outcome(row, models, sources)
         rows = [scored(each, done, evaluator, sources, references) for each in ROWS[: len(done)]]
-        figures = {"rows": rows, "minutes a network": models.minutes, "threads": thread_count(None)}
+        figures = {"rows": rows, "minutes a network": models.minutes}
         save(f"advice-paper-{models.corpus.name}", figures)
         update_docs()
     print(markdown(rows))

@@ -203,6 +203,17 @@ def test_monolingual_text_decides_between_equal_translations(train, tmp_path):
         assert result.text == f"The {word} sees the cat."
 
 
+def test_advice_and_its_control_can_be_given_the_same_updates(train):
+    model = train(
+        systems=["rnnsearch+advice", "rnnsearch+more"], config=quick(advice={"updates": 7})
+    )
+    updates = {
+        record.parent.name.rpartition("-")[0]: json.loads(record.read_text())["schedule"]["updates"]
+        for record in model.folder.glob("stages/rnnsearch*/training.json")
+    }
+    assert updates["rnnsearch+advice"] == updates["rnnsearch+more"] == 7 != updates["rnnsearch"]
+
+
 def test_a_users_stop_words_replace_the_list(train, tmp_path):
     def recall(words):
         (tmp_path / "stop").write_text("\n".join(words))

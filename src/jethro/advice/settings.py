@@ -24,3 +24,5 @@ class AdviceSettings(Section):
     replacement_attention: Annotated[float, Ge(0)] = 1.0
     # A training pair is advised by models of the other folds. With 1, by models that hold it.
     folds: Positive = 10
+    # Joint training, and the control that stands in for it, make this many if the time allows.
+    updates: Positive | None = None

@@ -43,8 +43,11 @@ class Trainer(Generic[B]):
         seconds: float,
         seed: int,
         early: Examples[B] | None = None,
+        updates: int | None = None,
     ) -> None:
-        """`early` takes the place of `train` until the rate starts to fall."""
+        """`early` takes the place of `train` until the rate starts to fall, and `updates` that
+        of the limit on epochs.
+        """
         self._network, self._dev, self._settings, self._seed = network, dev, settings, seed
         self._train, self._early = train, early or train
         self._epoch_updates = math.ceil(
@@ -52,7 +55,7 @@ class Trainer(Generic[B]):
         )
         self._updater = Updater(network, settings)
         self._best: Weights = {}
-        most = settings.max_epochs * self._epoch_updates
+        most = updates or settings.max_epochs * self._epoch_updates
         self._schedule = Schedule(seconds, most, network.habits.falls_from)
 
     def run(self, checkpoint: Path) -> Schedule:

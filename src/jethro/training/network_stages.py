@@ -68,6 +68,7 @@ class NetworkStages:
             # Joint training should not start on the very batches that pre-training began with.
             seed=job.seed + bool(plan.system.pretrained),
             early=early,
+            updates=job.config.advice.updates if plan.system.pretrained else None,
         )
         record = plan.record(trainer.run(self.workspace.scratch / f"{plan.stage}.checkpoint"))
         record["length_ratio"] = usual_length_ratio(train.pairs.units)

@@ -86,7 +86,7 @@ def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, Net
         return digest([rules, own, config.trainer, job.seed])
     inputs: list[object] = [job.corpus_stage, config.trainer, job.seed]
     if system.pretrained:
-        inputs.append(plans[system.pretrained].stage)
+        inputs += [plans[system.pretrained].stage, config.advice.updates]
         if system.kind == "advised":
             inputs += [workspace.manifest.systems["phrase"].stages, config.advice, job.stop_words]
     elif system.is_transformer:
