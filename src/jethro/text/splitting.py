@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import regex
 
 from jethro.text import patterns
 from jethro.text.languages import base_language, is_chinese, spells_with_apostrophes
-from jethro.text.tokens import APOSTROPHES, Mask, Span
+from jethro.text.tokens import APOSTROPHES, GLOTTAL_SIGNS, Mask, Span
 
 # They have no spaces between words, but do have them between clauses.
 SPACED_BY_CLAUSE = frozenset({"th", "lo", "km", "my"})
@@ -18,8 +18,6 @@ _TOKENIZED_WORD = re.compile(r"[^ \t\r\n]+")
 _MAY_SPAN = re.compile(patterns.MAY_SPAN)
 _MASK = "|".join(f"(?P<{mask.value}>{pattern})" for mask, pattern in patterns.MASKS.items())
 _CHUNK = f"(?:{patterns.TOKEN})++"
-# Uzbek and Polynesian languages turn the sign round.
-_GLOTTAL_SIGNS = APOSTROPHES | {"‘"}
 _LETTERS = r"\p{L}[\p{L}\p{M}'’‘]*+"
 _INNER_APOSTROPHE = r"(?<=[\p{L}\p{M}])['’](?=\p{L})"
 _HAN_RUN = f"{patterns.HAN}{{2}}"
@@ -42,7 +40,7 @@ def chunks(line: str) -> list[str]:
 def surfaces(chunk: str, language: str) -> list[str]:
     """The tokens of a chunk. Joined, they are the chunk again."""
     found: list[str] = compiled(patterns.TOKEN).findall(chunk)
-    if not _GLOTTAL_SIGNS.isdisjoint(chunk) and spells_with_apostrophes(language):
+    if not GLOTTAL_SIGNS.isdisjoint(chunk) and spells_with_apostrophes(language):
         return _with_apostrophes(found)
     if chunk.isascii() or not is_unspaced(language):
         return found
@@ -78,14 +76,13 @@ def compiled(pattern: str) -> regex.Pattern[str]:
 
 def _with_apostrophes(found: list[str]) -> list[str]:
     """One that stands between letters joins them. Any other may be a quotation mark."""
-    joined: list[str] = []
-    for surface in found:
-        is_inside = len(joined) > 1 and joined[-1] in _GLOTTAL_SIGNS
-        if is_inside and _is_letters(joined[-2]) and _is_letters(surface):
-            joined[-2:] = ["".join([*joined[-2:], surface])]
-        else:
-            joined.append(surface)
-    return joined
+    inner = {
+        at
+        for at in range(1, len(found) - 1)
+        if found[at] in GLOTTAL_SIGNS and _is_letters(found[at - 1]) and _is_letters(found[at + 1])
+    }
+    starts = [at for at in range(len(found)) if inner.isdisjoint((at - 1, at))]
+    return ["".join(found[start:end]) for start, end in pairwise([*starts, len(found)])]
 
 
 def _is_letters(surface: str) -> bool:

@@ -7,7 +7,9 @@ from typing import NamedTuple, Self
 
 Span = tuple[int, int]
 APOSTROPHES = frozenset("'’")
-_WITHOUT_APOSTROPHES = dict.fromkeys(map(ord, "'’‘"))
+# Uzbek and Polynesian languages turn the sign round.
+GLOTTAL_SIGNS = APOSTROPHES | {"‘"}
+_WITHOUT_APOSTROPHES = dict.fromkeys(map(ord, GLOTTAL_SIGNS))
 
 
 class Mask(Enum):
