@@ -50,11 +50,9 @@ def whole_corpus(data: Path, corpus: str, work: Path) -> dict:
 def by_size(data: Path, work: Path) -> dict:
     folder, rows = data / "multi30k", []
     for size in SIZES:
-        arguments = folder / "test.tok", _first_pairs(folder, size, work), *_tokenised(folder)
-        if size == SIZES[-1]:
-            default = whole_corpus(data, "multi30k", work)
-        else:
-            default = trained(work / f"default-{size}", *arguments)
+        corpus = _first_pairs(folder, size, work)
+        arguments = folder / "test.tok", corpus, *_tokenised(folder), "--threads", 1
+        default = trained(work / f"default-{size}", *arguments)
         recurrent = trained(work / f"rnnsearch-{size}", *arguments, "--system", "rnnsearch")
         systems = {row["system"]: row for row in default["rows"] + recurrent["rows"]}
         chosen = systems[default["default"]]
