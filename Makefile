@@ -19,7 +19,7 @@ kenlm: setup
 
 # For the benchmarks. JoeyNMT itself asks for much that its models do not import.
 peers: kenlm
-	$(PIP) eflomal matplotlib importlib_metadata plotly pyyaml subword-nmt tensorboard
+	$(PIP) eflomal importlib_metadata plotly pyyaml subword-nmt tensorboard
 	$(PIP) --no-deps joeynmt==2.3.0
 
 lint: setup
@@ -37,7 +37,7 @@ sanitize: setup
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python tests/sanitized.py build/sanitized \
 		tests/smt tests/context/test_instances.py tests/advice/test_recommender.py \
-		tests/advice/test_decoding.py tests/advice/test_mixer.py
+		tests/advice/test_decoding.py tests/advice/test_mixer.py tests/memory/test_taught.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -45,7 +45,7 @@ $(BIN)/pip:
 # Without build isolation the compiler's output is reused, and the build tools are pinned too.
 .venv/.built: pyproject.toml constraints.txt CMakeLists.txt $(NATIVE) | $(BIN)/pip
 	$(PIP) nanobind scikit-build-core cmake ninja
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation --editable '.[dev]' \
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation --editable '.[dev,serve]' \
 		--config-settings cmake.define.JETHRO_WERROR=$(if $(CI),ON,OFF)
 	$(BIN)/python -m nanobind.stubgen --quiet --module jethro._native --output-file src/jethro/_native.pyi
 	$(BIN)/python -m compileall -q src

@@ -23,8 +23,8 @@ import jethro
 from jethro.files import replacing
 from jethro.hardware import thread_count
 from jethro.neural.settings import Switches
-from jethro.translation.engines import Request
 from jethro.translation.evaluating import Evaluator, read_test_set
+from jethro.translation.requests import Request
 from jethro.translation.translator import Translator
 
 PLAIN, ADVISED, LONGER = "rnnsearch", "rnnsearch+advice", "rnnsearch+more"

@@ -16,8 +16,8 @@ import jethro
 from jethro.evaluation.scores import bleu
 from jethro.hardware import thread_count
 from jethro.neural.int8 import has_int8
-from jethro.translation.engines import Request
 from jethro.translation.evaluating import read_test_set
+from jethro.translation.requests import Request
 from jethro.translation.translator import Translator
 
 _WARM_UP_LINES = 200

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from importlib.metadata import distributions
 from pathlib import Path
@@ -48,6 +49,12 @@ def run(*command: object, stdin: Path | None = None, stdout: Path | None = None)
             sys.exit(f"{command[0]} failed:\n{errors.read()[-3000:].decode(errors='replace')}")
     seconds = time.perf_counter() - started
     return Usage(used.ru_utime + used.ru_stime, seconds, used.ru_maxrss * 1024 / 1e9)
+
+
+def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    started = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - started
 
 
 def unpacked(data: Path, corpus: str, language: str, work: Path) -> Path:

@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 from hypothesis import settings
 from toy_language import SYSTEMS, quick, toy_pairs, write_corpus
@@ -26,3 +29,10 @@ def model(tmp_path_factory, training_pairs):
         config=quick(trainer={"max_epochs": 10}),
         threads=1,
     )
+
+
+@pytest.fixture
+def copy(model, tmp_path):
+    """The same model in a folder of its own, to be taught or changed."""
+    shutil.copytree(model.folder, tmp_path / "copy", copy_function=os.link)
+    return jethro.load(tmp_path / "copy")

@@ -52,24 +52,65 @@ auto candidates(const Batch& batch, std::size_t sentence) {
 // The tables of a joint model, and the source windows of each sentence.
 using Joint = std::tuple<Input<float>, Input<float>, Input<float>, std::vector<Input<float>>>;
 
+// As jethro.smt.amendments.Amendments.native lays them out.
+struct BatchAmendments {
+  Rows<std::uint8_t> rules;  // Its offsets count records.
+  Rows<WordId> targets;
+  Rows<std::uint8_t> links;  // Its offsets count pairs.
+  const NgramCounts* counts;
+  Input<float> shares;
+
+  Amendments of(std::size_t sentence) const {
+    const auto offsets = view(std::get<1>(rules));
+    const std::size_t first = offsets[sentence], count = offsets[sentence + 1] - first;
+    const auto part = [&](const auto& rows) {
+      return view(std::get<1>(rows)).subspan(first, count + 1);
+    };
+    return {view_as<AddedRule>(std::get<0>(rules)).subspan(first, count),
+            {view(std::get<0>(targets)), part(targets)},
+            {view_as<RuleLink>(std::get<0>(links)), part(links)}};
+  }
+
+  NgramModel mixed(const NgramModel& model, std::size_t sentence) const {
+    const float share = view(shares)[sentence];
+    return counts && share > 0 ? model.mixed_with(*counts, share) : model;
+  }
+};
+static_assert(sizeof(AddedRule) == 56);
+
+auto arrays_of(Steps&& from) {
+  return std::tuple(
+      to_bytes(std::move(from.sources)),
+      to_arrays(from.counts, from.rules, from.targets, from.target_sizes, from.features));
+}
+
 auto arrays_of(Translations&& from) {
-  return to_arrays(from.scores, from.features, from.words, from.copy_of, from.word_counts,
-                   from.links, from.link_counts);
+  std::optional<decltype(arrays_of(Steps{}))> steps;
+  if (!from.steps.counts.empty()) steps = arrays_of(std::move(from.steps));
+  return std::tuple_cat(to_arrays(from.scores, from.features, from.words, from.copy_of,
+                                  from.word_counts, from.links, from.link_counts),
+                        std::tuple(std::move(steps)));
 }
 
 // `given` has a matrix for each sentence, unless no feature was scored before the search.
 template <typename Limits>
 auto decode(const Batch& batch, const Limits& limits, Rows<WordId> copy_rows, Input<double> weights,
             const std::vector<Input<float>>& given, const std::optional<Joint>& joint,
-            std::size_t nbest, int threads) {
+            const BatchAmendments* amendments, std::size_t nbest, std::size_t with_steps,
+            int threads) {
   const Sentences copy_ids = ragged(copy_rows);
   std::vector<Translations> lists(copy_ids.size());
   without_gil([&] {
-    const RuleModel model(batch.table, batch.language_model, view(weights),
-                          batch.decoder_features_end);
     parallel_for(lists.size(), threads, [&](std::size_t i) {
+      const NgramModel language_model =
+          amendments ? amendments->mixed(batch.language_model, i) : batch.language_model;
+      const RuleModel model(batch.table, language_model, view(weights), batch.decoder_features_end);
       SentenceContext context;
-      if (!given.empty()) context = {view(given[i]), given[i].shape(1)};
+      if (!given.empty()) {
+        context.given = view(given[i]);
+        context.given_count = given[i].shape(1);
+      }
+      if (amendments) context.amendments = amendments->of(i);
       std::optional<JointScorer> scorer;
       if (joint) {
         const auto& [history, output, biases, windows] = *joint;
@@ -77,10 +118,10 @@ auto decode(const Batch& batch, const Limits& limits, Rows<WordId> copy_rows, In
         context.joint = &scorer.emplace(tables, view(windows[i]));
       }
       const SentenceOptions options(model, batch.shortlists, i, copy_ids[i], context);
-      lists[i] = k_best(search(options, limits, /*best_only=*/nbest == 1), nbest);
+      lists[i] = k_best(search(options, limits, /*best_only=*/nbest == 1), nbest, with_steps);
     });
   });
-  std::vector<decltype(arrays_of({}))> arrays;
+  std::vector<decltype(arrays_of(Translations{}))> arrays;
   for (Translations& list : lists) arrays.push_back(arrays_of(std::move(list)));
   return arrays;
 }
@@ -88,7 +129,7 @@ auto decode(const Batch& batch, const Limits& limits, Rows<WordId> copy_rows, In
 template <typename Limits>
 void bind_search(nb::class_<Batch>& batch) {
   batch.def("decode", &decode<Limits>, "limits"_a, "copy_ids"_a, "weights"_a, "given"_a,
-            "joint"_a.none(), "nbest"_a, "threads"_a);
+            "joint"_a.none(), "amendments"_a.none(), "nbest"_a, "with_steps"_a, "threads"_a);
 }
 
 // Sides lie in the flat array of the sources.
@@ -123,6 +164,12 @@ void bind_decoder(nb::module_& module) {
       .def(nb::init<int, std::size_t, std::size_t>(), "distortion"_a, "pops"_a, "stack"_a);
   nb::class_<hiero::SearchLimits>(module, "ChartLimits")
       .def(nb::init<int, std::size_t>(), "span"_a, "pops"_a);
+
+  nb::class_<BatchAmendments>(module, "Amendments")
+      .def(nb::init<Rows<std::uint8_t>, Rows<WordId>, Rows<std::uint8_t>, const NgramCounts*,
+                    Input<float>>(),
+           "rules"_a, "targets"_a, "links"_a, "counts"_a.none(), "shares"_a,
+           nb::keep_alive<1, 5>());
 
   nb::class_<Batch> batch(module, "Batch");
   batch

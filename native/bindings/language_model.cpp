@@ -15,6 +15,15 @@ static_assert(sizeof(Ngram) == 16);
 }  // namespace
 
 void bind_language_model(nb::module_& module) {
+  nb::class_<NgramCounts>(module, "NgramCounts")
+      .def(nb::init<int, float>(), "order"_a, "discount"_a)
+      .def(
+          "count",
+          [](NgramCounts& self, Rows<WordId> sentences, int change) {
+            without_gil([&] { self.count(ragged(sentences), change); });
+          },
+          "sentences"_a, "change"_a);
+
   nb::class_<NgramModel>(module, "NgramModel")
       .def(
           "__init__",

@@ -55,6 +55,20 @@ auto find_rules(const RuleTable& table, Rows<WordId> source_rows, Rows<WordId> t
   return to_array(std::move(rules));
 }
 
+// For each pair of phrases: the source's node, the rule, and the row of the target.
+auto look_up(const RuleTable& table, Rows<WordId> source_rows, Rows<WordId> target_rows) {
+  const Sentences sources = ragged(source_rows), targets = ragged(target_rows);
+  std::vector<std::int32_t> nodes, rules, rows;
+  without_gil([&] {
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      nodes.push_back(table.find(sources[i]));
+      rules.push_back(table.find(nodes.back(), targets[i]));
+      rows.push_back(table.find_target(targets[i]));
+    }
+  });
+  return to_arrays(nodes, rules, rows);
+}
+
 auto places(Bytes sides) {
   std::size_t count = 0;
   for (const Side& side : view_as<Side>(sides)) count += side.size;
@@ -103,6 +117,7 @@ void bind_rules(nb::module_& module) {
           },
           "source"_a)
       .def("find_rules", &find_rules, "sources"_a, "targets"_a)
+      .def("look_up", &look_up, "sources"_a, "targets"_a)
       .def(
           "locate",
           [](const RuleTable& table, const RuleTable& other) {

@@ -16,16 +16,20 @@ constexpr std::uint64_t hash_with(std::uint64_t seed, std::uint64_t value) {
 // allocates nothing per item and keeps its memory when cleared.
 class HashIndex {
  public:
+  static constexpr int kAbsent = -1;
+
+  template <typename Matches>
+  int find(std::uint64_t hash, const Matches& matches) const {
+    return slots_[probe(hash, matches)].id;
+  }
+
   // The id of a known item for which `matches(id)` holds. If there is none, records `fresh`.
   template <typename Matches>
   int find_or_add(std::uint64_t hash, int fresh, const Matches& matches) {
     if (2 * size_ >= slots_.size()) grow();
-    const auto tag = static_cast<std::uint32_t>(hash);
-    std::size_t at = wrap(tag);
-    for (; slots_[at].id != kEmpty; at = wrap(at + 1)) {
-      if (slots_[at].tag == tag && matches(slots_[at].id)) return slots_[at].id;
-    }
-    slots_[at] = {tag, fresh};
+    Slot& slot = slots_[probe(hash, matches)];
+    if (slot.id != kAbsent) return slot.id;
+    slot = {static_cast<std::uint32_t>(hash), fresh};
     ++size_;
     return fresh;
   }
@@ -36,20 +40,29 @@ class HashIndex {
   }
 
  private:
-  static constexpr int kEmpty = -1;
-
   struct Slot {
     std::uint32_t tag = 0;
-    int id = kEmpty;
+    int id = kAbsent;
   };
 
   std::size_t wrap(std::size_t at) const { return at & (slots_.size() - 1); }
 
+  // The item's slot, or the empty one where it would go.
+  template <typename Matches>
+  std::size_t probe(std::uint64_t hash, const Matches& matches) const {
+    const auto tag = static_cast<std::uint32_t>(hash);
+    std::size_t at = wrap(tag);
+    while (slots_[at].id != kAbsent && !(slots_[at].tag == tag && matches(slots_[at].id))) {
+      at = wrap(at + 1);
+    }
+    return at;
+  }
+
   void grow() {
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-      if (slot.id == kEmpty) continue;
+      if (slot.id == kAbsent) continue;
       std::size_t at = wrap(slot.tag);
-      while (slots_[at].id != kEmpty) at = wrap(at + 1);
+      while (slots_[at].id != kAbsent) at = wrap(at + 1);
       slots_[at] = slot;
     }
   }

@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from jethro.api import (
         Candidates,
         Disambiguation,
+        Explanation,
         Feature,
+        Glossary,
         Model,
         Translation,
         import_moses,
@@ -25,7 +27,9 @@ os.environ.setdefault("GOMP_SPINCOUNT", "20000")
 __all__ = [
     "Candidates",
     "Disambiguation",
+    "Explanation",
     "Feature",
+    "Glossary",
     "InputError",
     "JethroError",
     "Model",

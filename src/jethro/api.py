@@ -10,21 +10,25 @@ from typing import Any
 from jethro.corpus.lines import read_lines
 from jethro.errors import SettingsError
 from jethro.hardware import check_device, thread_count
+from jethro.memory.glossary import Glossary
 from jethro.smt.stateless import Candidates, Feature
 from jethro.training.manifest import SystemRecord
 from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
 from jethro.training.systems import DEFAULT_MINUTES, DEFAULT_SYSTEM, System, with_foundations
 from jethro.translation.disambiguation import Disambiguation
-from jethro.translation.engines import Request
-from jethro.translation.model import AnyPath, Model
+from jethro.translation.explaining.results import Explanation
+from jethro.translation.model import AnyPath, Model, corpus_paths
+from jethro.translation.requests import Request
 from jethro.translation.results import Translation
 from jethro.translation.translator import Translator
 
 __all__ = [
     "Candidates",
     "Disambiguation",
+    "Explanation",
     "Feature",
+    "Glossary",
     "Model",
     "Translation",
     "import_moses",
@@ -94,12 +98,14 @@ def train(
         # The options above are checked before the corpus is read.
         pairs=(
             pairs := [
-                p for path in _paths(corpus) for p in read_corpus(path, source, target, encoding)
+                p
+                for path in corpus_paths(corpus)
+                for p in read_corpus(path, source, target, encoding)
             ]
         ),
         links=None if alignments is None else read_given_links(Path(alignments), pairs),
         dev_pairs=None if dev is None else read_corpus(Path(dev), source, target, encoding),
-        mono=[line for path in _paths(mono) for line in read_lines(path, encoding)],
+        mono=[line for path in corpus_paths(mono) for line in read_lines(path, encoding)],
         stop_words=None
         if stop_words is None
         else " ".join(read_lines(Path(stop_words), encoding)).split(),
@@ -118,7 +124,9 @@ def train(
         return [result.text for result in results]
 
     run(job, Path(out), translate)
-    return load(out, features=features, device=device)
+    model = load(out, features=features, device=device)
+    model.realign_taught(threads)
+    return model
 
 
 def import_moses(
@@ -149,10 +157,6 @@ def _systems(names: Sequence[str], own_features: Collection[str]) -> list[System
                 f"No system uses the feature {name!r}. Name one, as 'hiero+{name}'."
             )
     return systems
-
-
-def _paths(paths: AnyPath | Sequence[AnyPath]) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
 
 
 def _check_languages(source: str, target: str) -> None:

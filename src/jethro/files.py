@@ -32,6 +32,16 @@ def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
             yield compressed
 
 
+def sync_folder(folder: Path) -> None:
+    """A new name is not sure to outlast a power cut until this is done. Windows has no way to."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 @contextmanager
 def _in_place_of(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # A device or a pipe is written to, never replaced.

@@ -134,7 +134,7 @@ def test_entities_are_never_expanded(read, tmp_path, caplog, doctype):
 
 def test_units_that_were_read_are_let_go(tmp_path):
     (tmp_path / "a.tmx").write_text(memory(unit(en="a", zh="甲") * 3000))
-    units = stream_units(tmp_path / "a.tmx", "tmx", {"tu"})
+    units = stream_units(tmp_path / "a.tmx", ["tmx"], {"tu"})
     held = [len(element.getparent()) for element in units]
     assert len(held) == 3000
     assert max(held) < 1000

@@ -32,7 +32,9 @@ def test_each_feature_of_a_pool_is_what_its_name_says(model):
     [pool] = pooler.pool(sources, threads=1)
     found = dict(zip(pooler.feature_names, pool.features.T, strict=True))
 
-    [kbest] = pooler.decoder.decode(sources.words, sources.copy_ids, pooler.decoder_weights, 50, 1)
+    [kbest] = pooler.decoder.decode(
+        sources.words, sources.copy_ids, np.array([*pooler.decoder_weights.values()]), 50, 1
+    )
     listed = {
         each.spelt(pooler.vocabulary, sources.spelt_copies[0]): each.score
         for each in reversed(kbest)

@@ -34,7 +34,7 @@ def test_tabs_blank_lines_and_block_tags_end_a_sentence():
 
 def test_an_unknown_chinese_word_is_split_into_known_ones():
     tokens = Codec("zh", tokenized=False, is_target=False).encode("数据库和土豚")
-    found = in_known_words(tokens, Vocabulary(["数", "据", "数据", "库", "土"]))
+    found = in_known_words(tokens, Vocabulary(["数", "据", "数据", "库", "土"]).__contains__)
     assert [(token.word, token.span) for token in found] == [
         ("数据", (0, 2)),
         ("库", (2, 3)),

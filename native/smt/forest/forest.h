@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/ids.h"
+#include "smt/rules/side.h"
 
 namespace jethro {
 
@@ -36,6 +37,8 @@ class Forest {
     std::array<NodeId, kMaxTails> tails{};
     int arity = 0;
     double score = 0;  // Of this edge alone.
+    std::int32_t rule = kNone;
+    Side source;  // It is empty if the edge only joins its tails.
     std::size_t symbols_begin = 0, symbols_end = 0, links_begin = 0, links_end = 0;
   };
 
@@ -54,6 +57,11 @@ class Forest {
     edge.symbols_begin = edge.symbols_end = symbols_.size();
     edge.links_begin = edge.links_end = links_.size();
     features_.insert(features_.end(), features.begin(), features.begin() + feature_count_);
+  }
+
+  void set_rule(std::int32_t rule, const Side& source) {
+    edges_.back().rule = rule;
+    edges_.back().source = source;
   }
 
   void add_symbol(Symbol symbol) {

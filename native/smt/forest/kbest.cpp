@@ -1,5 +1,6 @@
 #include "smt/forest/kbest.h"
 
+#include <iterator>
 #include <optional>
 #include <queue>
 #include <tuple>
@@ -119,10 +120,12 @@ class Writer {
   Writer(const Forest& forest, Ranker& ranker, Translations& out)
       : forest_(forest), ranker_(ranker), out_(out) {}
 
-  void write(const Derivation& whole) {
+  void write(const Derivation& whole, bool with_steps) {
+    with_steps_ = with_steps;
     out_.scores.push_back(whole.score);
     out_.features.resize(out_.features.size() + forest_.feature_count());
     out_.word_counts.push_back(0);
+    if (with_steps_) out_.steps.counts.push_back(0);
     links_.clear();
     visit(whole);
     std::ranges::sort(links_);
@@ -138,36 +141,53 @@ class Writer {
 
     const Forest::Edge& edge = forest_.edge(part.edge);
     const auto symbols = forest_.symbols(edge);
+    const bool is_step = with_steps_ && edge.source.size > 0;
+    std::vector<std::int32_t> target;
     for (int at = 0; at < std::ssize(symbols); ++at) {
       if (symbols[at].tail != Forest::kNone) {
+        // A phrase's tail is what came before it, and no gap.
+        if (is_step && edge.source.gaps() > 0) target.push_back(gap_symbol(symbols[at].tail));
         visit(ranker_.child(part, symbols[at].tail));
         continue;
       }
       const int position = out_.word_counts.back()++;
+      if (is_step) target.push_back(position);
       out_.words.push_back(symbols[at].word);
       out_.copy_of.push_back(symbols[at].copy_of);
       for (const Forest::Link& link : forest_.links(edge)) {
         if (link.symbol == at) links_.emplace_back(link.source, position);
       }
     }
+    if (is_step) add_step(part.edge, target);
+  }
+
+  void add_step(Forest::EdgeId id, std::span<const std::int32_t> target) {
+    Steps& steps = out_.steps;
+    ++steps.counts.back();
+    steps.rules.push_back(forest_.edge(id).rule);
+    steps.sources.push_back(forest_.edge(id).source);
+    steps.target_sizes.push_back(static_cast<std::int32_t>(target.size()));
+    std::ranges::copy(target, std::back_inserter(steps.targets));
+    std::ranges::copy(forest_.features(id), std::back_inserter(steps.features));
   }
 
   const Forest& forest_;
   Ranker& ranker_;
   Translations& out_;
+  bool with_steps_ = false;
   std::vector<std::pair<int, int>> links_;
 };
 
 }  // namespace
 
-Translations k_best(const Forest& forest, std::size_t k) {
+Translations k_best(const Forest& forest, std::size_t k, std::size_t with_steps) {
   Translations translations;
   Ranker ranker(forest);
   Writer writer(forest, ranker, translations);
   for (std::size_t rank = 0; rank < k; ++rank) {
     const auto derivation = ranker.derivation(forest.goal(), rank);
     if (!derivation) break;
-    writer.write(*derivation);
+    writer.write(*derivation, rank < with_steps);
   }
   return translations;
 }

@@ -35,6 +35,9 @@ class Search {
         limits_(limits),
         chart_(options.length()),
         prefixes_(options.length() + 1) {
+    // A term has to fit into one span.
+    for (const Match& match : options.matches())
+      limits_.span = std::max(limits_.span, match.span().size());
     glue_.rule = Option::kGlue;
     glue_.target = kGlueTarget;
     glue_ = options.model().scored(glue_);

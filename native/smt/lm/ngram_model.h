@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "common/ids.h"
+#include "smt/lm/ngram_counts.h"
 
 namespace jethro {
 
@@ -78,6 +80,15 @@ class NgramModel {
 
   int order() const { return order_; }
 
+  // This model, with `share` of each probability given to counts of the same order.
+  NgramModel mixed_with(const NgramCounts& counts, float share) const {
+    NgramModel mixed = *this;
+    mixed.counts_ = &counts;
+    mixed.share_ = share;
+    return mixed;
+  }
+  bool is_mixed() const { return counts_ != nullptr; }
+
   LmState no_context() const { return {}; }
 
   LmState begin_sentence() const {
@@ -97,6 +108,26 @@ class NgramModel {
   };
 
   Found look_up(const LmState& in, WordId word, LmState& out) const {
+    return is_mixed() ? look_up_mixed(in, word, out) : look_up_own(in, word, out);
+  }
+
+ private:
+  static constexpr std::int32_t kAbsent = -1;
+  static constexpr float kLeastProbability = 1e-37F;
+
+  // A mixture is no backoff model, so its states forget no word that is within the order.
+  Found look_up_mixed(const LmState& in, WordId word, LmState& out) const {
+    LmState own = in;
+    for (WordId& earlier : std::span(own.words).first(in.length)) earlier = known(earlier);
+    out.backoffs = {};
+    const float prior = std::exp(look_up_own(own, word, out).score);
+    out.length = std::min(in.length + 1, order_ - 1);
+    for (int i = 0; i < out.length; ++i) out.words[i] = i == 0 ? word : in.words[i - 1];
+    const float counted = counts_->probability(std::span(in.words).first(in.length), word, prior);
+    return {std::log(std::max(std::lerp(prior, counted, share_), kLeastProbability)), in.length};
+  }
+
+  Found look_up_own(const LmState& in, WordId word, LmState& out) const {
     word = known(word);
     std::uint64_t hash = hash_word(0, word);
     std::int32_t slot = word;
@@ -121,9 +152,6 @@ class NgramModel {
     return {total, matched};
   }
 
- private:
-  static constexpr std::int32_t kAbsent = -1;
-
   WordId known(WordId word) const {
     const bool in_range = word >= 0 && word < ranges_[0].end;
     return in_range && table_[word].word != Ngram::kVacant ? word : kUnk;
@@ -140,6 +168,8 @@ class NgramModel {
   const Ngram* table_;
   int order_;
   std::array<ProbingRange, kMaxLmOrder> ranges_{};
+  const NgramCounts* counts_ = nullptr;
+  float share_ = 0;
 };
 
 // The score of each word of each sentence, and of its end.

@@ -1,6 +1,23 @@
 #include "smt/rules/rule_table.h"
 
+#include <ranges>
+
 namespace jethro {
+
+bool RuleTable::precedes(std::int32_t target, std::span<const WordId> words) const {
+  const auto held = arrays_.targets[target];
+  if (held.size() != words.size()) return held.size() < words.size();
+  return std::ranges::lexicographical_compare(held, words);
+}
+
+std::int32_t RuleTable::find_target(std::span<const WordId> words) const {
+  const auto count = static_cast<std::int32_t>(arrays_.targets.size());
+  const auto all = std::views::iota(0, count);
+  const auto found =
+      std::ranges::partition_point(all, [&](int each) { return precedes(each, words); });
+  return found != all.end() && std::ranges::equal(arrays_.targets[*found], words) ? *found
+                                                                                  : kMissing;
+}
 
 RuleTable::Node RuleTable::find(std::span<const WordId> source) const {
   Node node = kRoot;
@@ -10,15 +27,11 @@ RuleTable::Node RuleTable::find(std::span<const WordId> source) const {
 
 RuleId RuleTable::find(Node node, std::span<const WordId> words) const {
   if (node == kMissing) return kMissing;
-  const auto precedes = [&](std::int32_t phrase, std::span<const WordId> sought) {
-    const auto held = arrays_.targets[phrase];
-    if (held.size() != sought.size()) return held.size() < sought.size();
-    return std::ranges::lexicographical_compare(held, sought);
-  };
+  const auto is_before = [&](std::int32_t phrase) { return precedes(phrase, words); };
   const auto [first, end] = rules(node);
   const std::int32_t* phrases = arrays_.rule_targets.data();
   const auto rule = static_cast<RuleId>(
-      std::lower_bound(phrases + first, phrases + end, words, precedes) - phrases);
+      std::partition_point(phrases + first, phrases + end, is_before) - phrases);
   return rule < end && std::ranges::equal(target(rule), words) ? rule : kMissing;
 }
 

@@ -79,7 +79,8 @@ class RuleTable {
     return arrays_.alignments[arrays_.rule_alignments[rule]];
   }
 
-  // These two return kMissing for what is not in the table.
+  // These three return kMissing for what is not in the table.
+  std::int32_t find_target(std::span<const WordId> words) const;
   Node find(std::span<const WordId> source) const;
   RuleId find(Node node, std::span<const WordId> words) const;
 
@@ -87,6 +88,8 @@ class RuleTable {
   std::vector<RuleId> locate(const RuleTable& other) const;
 
  private:
+  bool precedes(std::int32_t target, std::span<const WordId> words) const;
+
   Arrays arrays_;
 };
 

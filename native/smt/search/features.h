@@ -30,16 +30,19 @@ struct FeatureValues {
 
 // Features are in the order of jethro.smt.features: four translation scores, the language model,
 // those of one decoder alone, and then those that RuleModel numbers.
-enum Feature { kTranslation = 0, kLanguageModel = 4, kDecoderFeatures };
+enum Feature { kTranslation = 0, kDirect = 2, kLanguageModel = 4, kDecoderFeatures };
 
 // One way to translate a source phrase.
 struct Option {
-  static constexpr RuleId kCopy = -1;  // A word is copied through.
-  static constexpr RuleId kGlue = -2;  // Two translations are joined.
+  static constexpr RuleId kCopy = -1;   // A word is copied through.
+  static constexpr RuleId kGlue = -2;   // Two translations are joined.
+  static constexpr RuleId kAdded = -3;  // The rule is not the table's.
 
   RuleId rule = kCopy;
+  std::array<float, 4> translation{};
   std::array<float, 6> reordering{};
   std::span<const WordId> target;
+  std::span<const RuleLink> links;
   std::span<const float> given;  // The values of the features that were scored before the search.
   double score = 0;              // Of the stateless features.
   double estimate = 0;           // The same, plus a guess at the stateful ones.
@@ -77,8 +80,8 @@ class RuleModel {
              std::ranges::count_if(option.target, is_gap) - std::ssize(option.target));
     sink.add(phrase_penalty(), 1);
     if (option.rule == Option::kCopy) sink.add(unknown_word(), kCopyValue);
+    add_from(kTranslation, option.translation);
     if (option.rule < 0) return;
-    add_from(kTranslation, table_.translation_scores(option.rule));
     add_from(first_extra(), table_.extra_scores(option.rule));
     add_from(first_given(), option.given);
   }

@@ -14,7 +14,9 @@ inline constexpr int kMaxSourceWords = 256;
 struct Span {
   int begin = 0, end = 0;
 
+  bool operator==(const Span&) const = default;
   int size() const { return end - begin; }
+  bool holds(int position) const { return begin <= position && position < end; }
 };
 
 // A source phrase of the table, where its words lie in a sentence. A gap at either end is one word

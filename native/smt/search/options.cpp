@@ -22,12 +22,14 @@ std::vector<Option> best_options(const RuleModel& model, RuleTable::Node phrase,
     Option option;
     option.rule = rule;
     option.target = table.target(rule);
+    std::ranges::copy(table.translation_scores(rule), option.translation.begin());
     all.push_back(model.scored(option));
   }
   std::vector<Option> best(std::min(limit, all.size()));
   std::ranges::partial_sort_copy(all, best, is_better);
   for (Option& option : best) {
     std::ranges::copy(table.reordering_scores(option.rule), option.reordering.begin());
+    option.links = table.links(option.rule);
   }
   return best;
 }
@@ -54,13 +56,17 @@ Shortlists::Shortlists(const RuleModel& ranking, const Sentences& sources, std::
 SentenceOptions::SentenceOptions(const RuleModel& model, const Shortlists& shortlists,
                                  std::size_t sentence, std::span<const WordId> copy_ids,
                                  const SentenceContext& context)
-    : model_(model), joint_(context.joint), length_(static_cast<int>(copy_ids.size())) {
+    : model_(model),
+      joint_(context.joint),
+      length_(static_cast<int>(copy_ids.size())),
+      terms_(context.amendments) {
   for (const Match& match : shortlists.matches(sentence)) {
     matches_.push_back(match);
     options_.push_back(shortlists.of(match));
   }
   add_copies(copy_ids);
-  if (context.given_count > 0 || joint_) rescore(context);
+  const bool is_amended = !context.amendments.rules.empty() || model.language_model().is_mixed();
+  if (context.given_count > 0 || joint_ || is_amended) rescore(context);
 }
 
 void SentenceOptions::add_copies(std::span<const WordId> copy_ids) {
@@ -82,20 +88,52 @@ void SentenceOptions::add_copies(std::span<const WordId> copy_ids) {
 
 // The shortlists were ranked by other weights, and without regard to the sentence.
 void SentenceOptions::rescore(SentenceContext context) {
-  rescored_.resize(matches_.size());
-  for (std::size_t match = 0; match < matches_.size(); ++match) {
-    rescored_[match].reserve(options_[match].size());
-    for (Option option : options_[match]) {
-      if (option.rule != Option::kCopy) {
-        option.given = context.given.first(context.given_count);
-        context.given = context.given.subspan(context.given_count);
-      }
-      Option& scored = rescored_[match].emplace_back(model_.scored(option));
-      if (joint_) scored.estimate += joint_estimate(option, matches_[match].side);
+  for (const auto listed : options_) {
+    for (Option& option : rescored_.emplace_back(listed.begin(), listed.end())) {
+      if (option.rule == Option::kCopy) continue;
+      option.given = context.given.first(context.given_count);
+      context.given = context.given.subspan(context.given_count);
     }
-    std::ranges::sort(rescored_[match], is_better);
-    options_[match] = rescored_[match];
   }
+  amend(context.amendments);
+  options_.clear();
+  for (std::size_t match = 0; match < matches_.size(); ++match) {
+    for (Option& option : rescored_[match]) {
+      option = model_.scored(option);
+      if (joint_) option.estimate += joint_estimate(option, matches_[match].side);
+    }
+    std::ranges::stable_sort(rescored_[match], is_better);
+    options_.push_back(rescored_[match]);
+  }
+}
+
+void SentenceOptions::amend(const Amendments& amendments) {
+  const auto rules = amendments.rules;
+  for (std::size_t rule = 0; rule < rules.size();) {
+    const AddedRule& first = rules[rule];
+    std::vector<Option>& list = list_of(first.source);
+    for (Option& option : list) option.translation[kDirect] += first.dilution;
+    for (; rule < rules.size() && rules[rule].source == first.source; ++rule) {
+      list.push_back(amendments.option(rule));
+    }
+  }
+  for (std::size_t match = 0; match < matches_.size(); ++match) {
+    terms_.enforce(rescored_[match], matches_[match].side);
+  }
+}
+
+// The list that added rules join. A word that gets one is no longer copied.
+std::vector<Option>& SentenceOptions::list_of(Span span) {
+  const Side side{.start = span.begin, .size = static_cast<std::uint8_t>(span.size())};
+  std::vector<Option>* found = nullptr;
+  for (std::size_t match = 0; match < matches_.size(); ++match) {
+    if (matches_[match].side != side) continue;
+    std::erase_if(rescored_[match], [](const Option& each) { return each.rule == Option::kCopy; });
+    if (!found) found = &rescored_[match];
+  }
+  if (found) return *found;
+  matches_.push_back({RuleTable::kMissing, side});
+  return rescored_.emplace_back();
 }
 
 double SentenceOptions::joint_estimate(const Option& option, const Side& source) const {
@@ -115,6 +153,7 @@ double SentenceOptions::joint_estimate(const Option& option, const Side& source)
 
 void SentenceOptions::write(const Option& option, const Side& source, int written,
                             Forest& forest) const {
+  forest.set_rule(option.rule, source);
   if (option.rule == Option::kCopy) {
     forest.add_symbol({.word = option.target[0], .copy_of = source.start});
     forest.add_link({source.start, written});
@@ -124,8 +163,7 @@ void SentenceOptions::write(const Option& option, const Side& source, int writte
     forest.add_symbol(is_gap(symbol) ? Forest::Symbol{.tail = gap_of(symbol)}
                                      : Forest::Symbol{.word = symbol});
   }
-  if (option.rule == Option::kGlue) return;
-  for (const RuleLink link : model_.table().links(option.rule)) {
+  for (const RuleLink link : option.links) {
     forest.add_link({source.position(link.source), written + link.target});
   }
 }

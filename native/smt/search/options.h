@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "smt/forest/forest.h"
+#include "smt/search/amendments.h"
 #include "smt/search/features.h"
 #include "smt/search/joint_model.h"
 #include "smt/search/matches.h"
@@ -32,9 +33,10 @@ struct SentenceContext {
   std::span<const float> given;
   std::size_t given_count = 0;
   JointScorer* joint = nullptr;
+  Amendments amendments;
 };
 
-// The options of one sentence, by match. Every single word has a match.
+// The options of one sentence, by match. Every word outside a term has a match of its own.
 class SentenceOptions {
  public:
   SentenceOptions(const RuleModel& model, const Shortlists& shortlists, std::size_t sentence,
@@ -51,8 +53,7 @@ class SentenceOptions {
 
   // The position in the sentence that one of an option's target words is affiliated with.
   int affiliated(const Option& option, const Side& source, int target) const {
-    if (option.rule == Option::kCopy) return source.start;
-    return source.position(affiliation(model_.table().links(option.rule), target));
+    return source.position(affiliation(option.links, target));
   }
 
   // Gives the forest's last edge the option's target, after `written` symbols of its own.
@@ -61,6 +62,8 @@ class SentenceOptions {
  private:
   void add_copies(std::span<const WordId> copy_ids);
   void rescore(SentenceContext context);
+  void amend(const Amendments& amendments);
+  std::vector<Option>& list_of(Span span);
   double joint_estimate(const Option& option, const Side& source) const;
 
   const RuleModel& model_;
@@ -68,6 +71,7 @@ class SentenceOptions {
   int length_;
   std::vector<Match> matches_;
   std::vector<std::span<const Option>> options_;
+  TermEnforcer terms_;
   std::vector<Option> copies_;
   std::vector<std::vector<Option>> rescored_;
 };

@@ -20,7 +20,7 @@ from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import RuleSettings
 from jethro.smt.rules.table import RuleTable
-from jethro.smt.rules.word_translations import word_translations
+from jethro.smt.rules.word_translations import WordTranslations, word_translations
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,15 @@ class Advisor:
         if not self.held_out:
             return self.recommender
         return self.held_out[fold_of(source, len(self.held_out))]
+
+    def extended(self, words: Ids, taught: WordTranslations, limit: int) -> Self:
+        """It advises on these source words alone, and also has the taught translations of them."""
+        own = self.recommender
+        candidates = own.candidates.extended(words, taught, own.weights, limit)
+        recommender = Recommender(
+            candidates, own.language_model, own.weights, vocabulary_size=own.vocabulary_size
+        )
+        return type(self)(recommender, self.full_model)
 
     def save(self, folder: Path) -> None:
         self.recommender.candidates.save(folder / "candidates")

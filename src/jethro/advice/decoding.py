@@ -11,7 +11,7 @@ from jethro.advice.recommender import Recommendations
 from jethro.advice.settings import AdviceSettings
 from jethro.arrays import Flags, Floats, Ids
 from jethro.neural.batches import Rows
-from jethro.neural.interface import Steps, Written
+from jethro.neural.interface import Counsel, Steps, Written
 from jethro.neural.unadvised import CopyingDecoding
 from jethro.text.vocabulary import UNK
 
@@ -25,8 +25,26 @@ def cover(covered: Flags, rows: Rows, recommended: Recommendations, words: Ids) 
     covered[rows[found], recommended.positions[found, matches[found].argmax(axis=1)]] = True
 
 
+def counsel_of(
+    plain: CopyingDecoding, words: Ids, proposed: Recommendations, advice: Advice, covered: Flags
+) -> Counsel:
+    """Of the first row. `proposed` has the unit that each of the recommended `words` proposes."""
+    slots = proposed.positions[0] >= 0
+    return Counsel(
+        gate=advice.gate_logit[0].sigmoid().item(),
+        own_log_probabilities=plain.log_probabilities()[0].cpu().numpy(),
+        covered=covered[0].copy(),
+        words=words[0, slots],
+        units=advice.words[0].cpu().numpy()[slots],
+        positions=proposed.positions[0, slots],
+        scores=proposed.scores[0, slots],
+        probabilities=advice.log_probabilities[0].exp().cpu().numpy()[slots],
+    )
+
+
 class AdvisedDecoding:
     _recommended: Recommendations
+    _advice: Advice
 
     def __init__(
         self,
@@ -55,7 +73,12 @@ class AdvisedDecoding:
             self._generated,
             self._settings.recommendations,
         )
-        return self._weigh(self._plain.steps, self._recommended).mix(log_nmt)
+        self._advice = self._weigh(self._plain.steps, self._recommended)
+        return self._advice.mix(log_nmt)
+
+    def counsel(self) -> Counsel:
+        recommended = self._recommended
+        return counsel_of(self._plain, recommended.words, recommended, self._advice, self._covered)
 
     def advance(self, sentences: Rows, parents: Rows, words: Ids) -> Written:
         written = self._plain.advance(sentences, parents, words)

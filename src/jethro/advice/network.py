@@ -1,6 +1,8 @@
 """A backbone advised by SMT (Wang et al., "NMT with SMT Recommendations")."""
 
+from copy import copy
 from functools import partial
+from typing import Self
 
 import numpy as np
 import torch
@@ -15,13 +17,14 @@ from jethro.advice.recommender import Recommendations, follow_references
 from jethro.advice.settings import AdviceSettings
 from jethro.advice.spelling import Speller
 from jethro.advice.switches import pseudo_recommendations, with_fixed_gate
-from jethro.arrays import Flags, Floats
+from jethro.arrays import Flags, Floats, Ids
 from jethro.neural.batches import Batch, Pairs, Reading, bucketed_batches, pad, unpadded
 from jethro.neural.guidance import guidance_penalty
 from jethro.neural.interface import Backbone, Decoding, Network, Steps
 from jethro.neural.settings import Switches
 from jethro.neural.softmax import WordScores, cap
 from jethro.neural.unadvised import CopyingDecoding
+from jethro.smt.rules.word_translations import WordTranslations
 from jethro.text.vocabulary import EOS
 
 
@@ -42,6 +45,11 @@ class AdvisedNetwork(Network):
     def freeze(self, *, int8: bool) -> None:
         self._frozen_mixer = FrozenMixer(self.mixer, self.backbone)
         super().freeze(int8=int8)
+
+    def also_advised(self, words: Ids, taught: WordTranslations) -> Self:
+        network = copy(self)
+        network.advisor = self.advisor.extended(words, taught, self.settings.translations_per_word)
+        return network
 
     def score(self, batch: Batch) -> WordScores:
         # Under teacher forcing the decoder does not depend on the advice, so it runs first.

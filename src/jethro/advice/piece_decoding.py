@@ -3,12 +3,13 @@
 import numpy as np
 from torch import Tensor
 
-from jethro.advice.decoding import Weigh, cover
+from jethro.advice.decoding import Weigh, counsel_of, cover
+from jethro.advice.mixer import Advice
 from jethro.advice.recommender import Recommendations, Recommender
 from jethro.advice.spelling import NO_PIECE, Speller
 from jethro.arrays import Floats, Ids
 from jethro.neural.batches import Rows
-from jethro.neural.interface import Written
+from jethro.neural.interface import Counsel, Written
 from jethro.neural.unadvised import CopyingDecoding
 from jethro.text.vocabulary import BOS
 
@@ -16,6 +17,8 @@ from jethro.text.vocabulary import BOS
 class PieceDecoding:
     # Of whole words, at the step last predicted.
     _recommended: Recommendations
+    _pieces: Recommendations
+    _advice: Advice
 
     def __init__(
         self,
@@ -43,8 +46,13 @@ class PieceDecoding:
         self._recommended = self._recommender.recommend(
             self._plain.sources, self._covered, self._previous_attention, self._history, self._limit
         )
-        pieces = self._speller.next_pieces(self._recommended, self._begun)
-        return self._weigh(self._plain.steps, pieces).mix(log_nmt)
+        self._pieces = self._speller.next_pieces(self._recommended, self._begun)
+        self._advice = self._weigh(self._plain.steps, self._pieces)
+        return self._advice.mix(log_nmt)
+
+    def counsel(self) -> Counsel:
+        words = self._recommended.words
+        return counsel_of(self._plain, words, self._pieces, self._advice, self._covered)
 
     def advance(self, sentences: Rows, parents: Rows, words: Ids) -> Written:
         written = self._plain.advance(sentences, parents, words)

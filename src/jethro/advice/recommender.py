@@ -8,7 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import ArrayRecord, Flags, Floats, Ids, Offsets, offsets_of
+from jethro.arrays import (
+    ArrayRecord,
+    Flags,
+    Floats,
+    Ids,
+    Offsets,
+    gather_rows,
+    offsets_of,
+    pair_keys,
+)
 from jethro.smt.features import PHRASE_FEATURES
 from jethro.smt.lm.model import LanguageModel
 from jethro.smt.rules.word_translations import WordTranslations
@@ -54,6 +63,19 @@ class Candidates(ArrayRecord):
         offsets = offsets_of(np.bincount(translations.source[kept], minlength=FIRST_WORD))
         return cls(translations.target[kept], offsets, translations.scores[kept])
 
+    def extended(self, words: Ids, more: WordTranslations, weights: Floats, limit: int) -> Self:
+        """Those of these source words. Where `more` has the same pair, it has the better scores."""
+        words = np.unique(words[words < len(self.offsets) - 1])
+        rows, offsets = gather_rows(self.offsets, words)
+        source = np.append(more.source, np.repeat(words, np.diff(offsets)))
+        target = np.append(more.target, self.words[rows])
+        kept = np.unique(pair_keys(source, target), return_index=True)[1]
+        scores = np.concatenate([more.scores, self.scores[rows]])
+        # What no word recommends is taken for a stop word.
+        is_stop_word = np.bincount(self.words, minlength=target.max(initial=0) + 1) == 0
+        translations = WordTranslations(source[kept], target[kept], scores[kept])
+        return self.select(translations, weights, is_stop_word, limit)
+
     def with_copying(self) -> Self:
         """An unknown source word then recommends UNK, as the SMT decoder passes it through."""
         offsets = self.offsets + (np.arange(len(self.offsets)) > UNK)
@@ -85,6 +107,7 @@ class Recommender:
     ) -> None:
         """The language model reads every word past `vocabulary_size` as UNK."""
         self.candidates, self.language_model, self.weights = candidates, language_model, weights
+        self.vocabulary_size = vocabulary_size
         self.native = _native.Recommender(
             candidates.words,
             candidates.offsets,

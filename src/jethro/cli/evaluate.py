@@ -8,7 +8,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import jethro
-from jethro.cli.options import Device, Encoding, ExactMatches, Json, ModelFolder, Threads
+from jethro.cli.options import (
+    Device,
+    Encoding,
+    ExactMatches,
+    GlossaryFile,
+    Json,
+    ModelFolder,
+    Threads,
+    read_glossary,
+)
 from jethro.cli.tables import print_adequacy, print_scores
 
 
@@ -31,6 +40,7 @@ def evaluate(
     pseudo_advice: Annotated[
         bool, Option("--pseudo-advice", help="Recommend random frequent words in place of SMT's.")
     ] = False,
+    glossary: GlossaryFile = None,
     exact_matches: ExactMatches = True,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
@@ -38,10 +48,12 @@ def evaluate(
     device: Device = "cpu",
 ) -> None:
     """Score a model's systems with BLEU and chrF, and count dropped, repeated and rare words."""
-    evaluation = jethro.load(folder, device=device).evaluate(
+    model = jethro.load(folder, device=device)
+    evaluation = model.evaluate(
         corpus,
         systems=system or (),
         references=ref or (),
+        glossary=read_glossary(model, glossary, encoding),
         encoding=encoding,
         exact_matches=exact_matches,
         keep_unknown=keep_unk,

@@ -10,15 +10,31 @@ import typer
 from jethro.cli.align import align
 from jethro.cli.demo import demo
 from jethro.cli.evaluate import evaluate
+from jethro.cli.explain import complete, explain
 from jethro.cli.info import info
+from jethro.cli.learn import forget, glossary, learn
 from jethro.cli.lm import lm
 from jethro.cli.moses import moses
+from jethro.cli.serve import serve
 from jethro.cli.train import train
 from jethro.cli.translate import translate
 from jethro.errors import JethroError, SettingsError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, train, translate, evaluate, info, align):
+for command in (
+    demo,
+    train,
+    translate,
+    evaluate,
+    learn,
+    forget,
+    glossary,
+    complete,
+    explain,
+    serve,
+    info,
+    align,
+):
     app.command()(command)
 app.add_typer(lm, name="lm")
 app.add_typer(moses, name="moses")

@@ -1,6 +1,8 @@
 """Plain tables for the terminal."""
 
-from collections.abc import Sequence
+import sys
+import unicodedata
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,6 +10,7 @@ if TYPE_CHECKING:
 
 # A table takes only the width that it needs. Fitted to a narrow terminal, it would lose digits.
 _MAX_WIDTH = 1000
+_TEXT_WIDTH = 140
 
 
 def print_table(
@@ -25,6 +28,27 @@ def print_table(
     for row in rows:
         table.add_row(*row)
     Console(markup=False, emoji=False, highlight=False, width=_MAX_WIDTH).print(table)
+
+
+def print_text_table(columns: Sequence[str], rows: Sequence[Mapping[str, str]]) -> None:
+    """Its cells are anyone's text, and wrap."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    if not rows:
+        return
+    headers = (Column(name, overflow="fold") for name in columns)
+    table = Table(*headers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(printable(row.get(name, "")) for name in columns))
+    width = None if sys.stdout.isatty() else _TEXT_WIDTH
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def printable(text: str) -> str:
+    """With no control character that a terminal would obey."""
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
 
 
 def print_scores(evaluation: "Evaluation") -> None:

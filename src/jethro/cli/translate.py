@@ -12,7 +12,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import jethro
-from jethro.cli.options import Device, Encoding, ExactMatches, ModelFolder, Threads
+from jethro.cli.options import (
+    Device,
+    Encoding,
+    ExactMatches,
+    GlossaryFile,
+    ModelFolder,
+    System,
+    Threads,
+    read_glossary,
+)
 from jethro.cli.streaming import batches_of
 from jethro.errors import SettingsError
 from jethro.files import replacing
@@ -32,9 +41,8 @@ def translate(
         Path | None,
         Option("--output", "-o", help="Where to write.", show_default="standard output"),
     ] = None,
-    system: Annotated[
-        str | None, Option(help="The system to use.", show_default="the best on dev")
-    ] = None,
+    system: System = None,
+    glossary: GlossaryFile = None,
     nbest: Annotated[
         int | None, Option(help="List up to this many translations of each line. Implies --jsonl.")
     ] = None,
@@ -52,6 +60,7 @@ def translate(
         raise SettingsError("Choose one of --moses and --jsonl.")
     show = _as_moses if moses else _as_json if jsonl or nbest else _as_text
     model = jethro.load(folder, device=device)
+    terms = read_glossary(model, glossary, encoding)
     if output in (Path("-"), Path("/dev/stdout")):
         output = None
     if file and is_document(file):
@@ -63,6 +72,7 @@ def translate(
             file,
             output,
             system=system,
+            glossary=terms,
             encoding=encoding,
             exact_matches=exact_matches,
             threads=threads,
@@ -74,7 +84,9 @@ def translate(
         system=system,
         nbest=nbest,
         exact_matches=exact_matches,
+        glossary=terms,
         fuzzy_matches=show is _as_json,
+        confidence=show is _as_json,
         threads=threads,
     )
     # Any mistake in the options or the model shows now, not when the first line arrives.

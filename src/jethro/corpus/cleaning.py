@@ -1,7 +1,7 @@
 """Which pairs are unfit to train on, and the account of all that were dropped."""
 
 import json
-from collections.abc import Sized
+from collections.abc import Iterator, Sized
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Self
@@ -50,11 +50,13 @@ class CleaningReport:
         self.dropped.setdefault(reason, []).append(origin)
 
     def summary(self) -> str:
-        lines = [f"Read {self.read:,} pairs: {self.train:,} to train on, {self.dev:,} for dev"]
+        head = f"Read {self.read:,} pairs: {self.train:,} to train on, {self.dev:,} for dev"
+        return "\n".join([head, *self.drops()])
+
+    def drops(self) -> Iterator[str]:
         for reason, origins in self.dropped.items():
             shown = origins[:_ORIGINS_SHOWN] + ["…"] * (len(origins) > _ORIGINS_SHOWN)
-            lines.append(f"  dropped {len(origins):,} for {reason} ({', '.join(shown)})")
-        return "\n".join(lines)
+            yield f"  dropped {len(origins):,} for {reason} ({', '.join(shown)})"
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")

@@ -35,8 +35,11 @@ class Collector:
     units or files. So each pair keeps its codes until `finish`.
     """
 
-    def __init__(self, corpus: Path, source: str, target: str) -> None:
-        self.source, self.target = source, target
+    def __init__(
+        self, corpus: Path, source: str, target: str, *, holds_terms: bool = False
+    ) -> None:
+        """A table that `holds_terms` may have rows of one cell."""
+        self.source, self.target, self.holds_terms = source, target, holds_terms
         self.corpus = corpus
         self._pairs: list[Pair] = []
         self._codes: list[tuple[str, str] | None] = []

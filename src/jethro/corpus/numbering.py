@@ -31,6 +31,10 @@ class Numbering:
     source_vocabulary: Vocabulary
     target_vocabulary: Vocabulary
 
+    @property
+    def codecs(self) -> tuple[Codec, Codec]:
+        return self.source_codec, self.target_codec
+
     @cached_property
     def mask_ids(self) -> Ids:
         """In the target vocabulary, which has every mask."""

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 # The files that others read without the corpus itself.
 SOURCE_CODEC, TARGET_CODEC = "source.codec.json", "target.codec.json"
 SOURCE_VOCABULARY, TARGET_VOCABULARY = "source.vocabulary.json", "target.vocabulary.json"
+TRAIN, TRAIN_PAIRS = "train", "train.jsonl"
 MASKER, CLEANING = "masker.json", "cleaning.json"
 
 # A small corpus gives one pair in this many to dev.
@@ -47,12 +48,12 @@ class PreparedCorpus(Numbering):
         self.target_codec.save(folder / TARGET_CODEC)
         self.source_vocabulary.save(folder / SOURCE_VOCABULARY)
         self.target_vocabulary.save(folder / TARGET_VOCABULARY)
-        self.train.save(folder / "train")
+        self.train.save(folder / TRAIN)
         self.dev.save(folder / "dev")
         self.partners.save(folder / "partners")
         if self.masker:
             self.masker.save(folder / MASKER)
-        write_pairs(self.train_pairs, folder / "train.jsonl")
+        write_pairs(self.train_pairs, folder / TRAIN_PAIRS)
         write_pairs(self.dev_pairs, folder / "dev.jsonl")
         self.report.save(folder / CLEANING)
 
@@ -60,10 +61,10 @@ class PreparedCorpus(Numbering):
     def load(cls, folder: Path) -> Self:
         return cls(
             **vars(load_numbering_from(folder, folder)),
-            train=ParallelCorpus.load(folder / "train"),
+            train=ParallelCorpus.load(folder / TRAIN),
             dev=ParallelCorpus.load(folder / "dev"),
             partners=Sentences.load(folder / "partners"),
-            train_pairs=read_pairs(folder / "train.jsonl"),
+            train_pairs=read_pairs(folder / TRAIN_PAIRS),
             dev_pairs=read_pairs(folder / "dev.jsonl"),
             report=CleaningReport.load(folder / CLEANING),
         )

@@ -1,1 +1,1 @@
-"""The translation memory: exact and fuzzy matches among the pairs that a model was given."""
+"""The translation memory: matches among the training pairs, taught pairs, and the glossary."""

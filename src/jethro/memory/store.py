@@ -25,6 +25,11 @@ class Match:
     # Only an exact match has 100.
     percent: int
 
+    @classmethod
+    def exact(cls, source: str, target: str) -> Self:
+        """One line in gives one line out."""
+        return cls(source, target if "\n" in source else " ".join(target.splitlines()), EXACT)
+
 
 @dataclass(frozen=True, eq=False)
 class _Texts(ArrayRecord):
@@ -55,7 +60,7 @@ class Memory:
         translations: defaultdict[str, list[str]] = defaultdict(list)
         for pair in pairs:
             if pair.source.strip() and pair.target.strip():
-                translations[_key(pair.source)].append(pair.target.strip())
+                translations[key_of(pair.source)].append(pair.target.strip())
         sources = sorted(translations)
         targets = (Counter(reversed(translations[each])).most_common(1)[0][0] for each in sources)
         return cls(_Texts.of(sources), _Texts.of(targets), TermIndex.of(sources))
@@ -70,12 +75,10 @@ class Memory:
         return cls(sources, targets, TermIndex.load(folder / "index"))
 
     def exact(self, text: str) -> Match | None:
-        row = bisect_left(self.sources, key := _key(text))
+        row = bisect_left(self.sources, key := key_of(text))
         if row == len(self.sources) or self.sources[row] != key:
             return None
-        target = self.targets[row]
-        # One line in gives one line out.
-        return Match(key, target if "\n" in key else " ".join(target.splitlines()), EXACT)
+        return Match.exact(key, self.targets[row])
 
     def closest(self, text: str) -> Match | None:
         """None if no stored source has a term in common with the text."""
@@ -89,6 +92,6 @@ class Memory:
         return Match(self.sources[row], self.targets[row], min(round(100 * max(scores)), EXACT - 1))
 
 
-def _key(text: str) -> str:
+def key_of(text: str) -> str:
     """Neither the normal form nor the number of spaces makes another source."""
     return " ".join(filter(None, unicodedata.normalize("NFC", text).strip().split(" ")))

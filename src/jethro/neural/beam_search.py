@@ -12,6 +12,7 @@ from jethro.neural.cores import infer_each
 from jethro.neural.interface import Decoding, Network
 from jethro.neural.looping import LoopGuard
 from jethro.neural.owing import OwingDecoding
+from jethro.neural.prompting import Prompt, PromptedDecoding
 from jethro.neural.settings import NO_SWITCHES, BeamSettings, Switches
 from jethro.text.vocabulary import BOS, EOS
 
@@ -27,20 +28,25 @@ def beam_search(
     *,
     masks: Ids = NO_MASKS,
     switches: Switches = NO_SWITCHES,
+    prompt: Prompt | None = None,
 ) -> list[list[Hypothesis]]:
     """The finished hypotheses of each sentence, in units, best first. No sentence may be empty.
 
-    A source word whose copy id is among `masks` is copied exactly once.
+    A source word whose copy id is among `masks` is copied exactly once. A `prompt` is for a single
+    sentence, which may then have no hypothesis.
     """
     network.eval()
 
     def search(rows: Rows) -> dict[int, list[Hypothesis]]:
         batch = reading.select(rows)
         max_lengths = settings.max_length_ratio * batch.units.lengths + 10
+        max_lengths += len(prompt.units) + len(prompt.letters) if prompt else 0
         decoding = network.begin(batch, switches)
         if len(masks):
             max_lengths = np.maximum(max_lengths, batch.words.lengths)
             decoding = OwingDecoding(decoding, pad(batch.copy_ids), masks, max_lengths)
+        if prompt:
+            decoding = PromptedDecoding(decoding, prompt)
         guard = LoopGuard(batch.units, network.backbone.target_size)
         found = _search(decoding, guard, max_lengths, settings.size)
         return dict(zip(rows.tolist(), found, strict=True))
@@ -51,8 +57,7 @@ def beam_search(
     results: dict[int, list[Hypothesis]] = {}
     for found in infer_each(search, batches, network.device):
         results |= found
-    exponent = 1.0 if settings.length_exponent is None else settings.length_exponent
-    return [rank(results[row], exponent) for row in range(len(lengths))]
+    return [rank(results[row], settings.exponent) for row in range(len(lengths))]
 
 
 def rank(hypotheses: list[Hypothesis], length_exponent: float) -> list[Hypothesis]:

@@ -1,7 +1,7 @@
 """What the trainer and the beam search ask of a network, and what advice asks of a backbone."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from jethro.neural.int8 import Int8Layer
 from jethro.neural.linear import Linear, linear
 from jethro.neural.settings import Shape, Switches, TransformerShape
 from jethro.neural.softmax import WordScores, score_words
+from jethro.smt.rules.word_translations import WordTranslations
 
 B = TypeVar("B")
 B_co = TypeVar("B_co", covariant=True)
@@ -80,6 +81,26 @@ class Decoding(Protocol):
         """Keep only `sentences`. The new row i is row `parents[i]` followed by `words[i]`."""
 
 
+class Counsel(NamedTuple):
+    """The advice that one hypothesis had at one step."""
+
+    gate: float
+    own_log_probabilities: Floats  # [units], before the advice
+    covered: Flags  # [source positions]
+    # For each recommendation: its word, the unit that it proposes, and its source position.
+    words: Ids
+    units: Ids
+    positions: Ids
+    scores: Floats  # SMT's
+    probabilities: Floats  # the classifier's
+
+
+@runtime_checkable
+class Advised(Protocol):
+    def counsel(self) -> Counsel:
+        """Of the first row, at the step last predicted."""
+
+
 class Network(Learner[Batch]):
     """A network that translates."""
 
@@ -99,6 +120,10 @@ class Network(Learner[Batch]):
         for layer in self.modules():
             if isinstance(layer, Linear):
                 layer.quantise()
+
+    def also_advised(self, words: Ids, taught: WordTranslations) -> Self:
+        """For sentences of these source words alone, with more translations to recommend."""
+        return self
 
     @abstractmethod
     def begin(self, reading: Reading, switches: Switches) -> Decoding:

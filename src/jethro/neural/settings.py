@@ -80,6 +80,10 @@ class BeamSettings(Section):
     # 8-bit matrix products, on processors that have instructions for them.
     int8: bool = True
 
+    @property
+    def exponent(self) -> float:
+        return 1.0 if self.length_exponent is None else self.length_exponent
+
 
 @dataclass(frozen=True)
 class Switches:

@@ -40,6 +40,10 @@ class CopyingDecoding:
     def predict(self) -> Tensor:
         self.steps = self._stepper.step()
         self.attention = self.steps.attention.cpu().numpy()
+        return self.log_probabilities()
+
+    def log_probabilities(self) -> Tensor:
+        """At the step last predicted."""
         return self._backbone.log_probabilities(self.steps)
 
     def advance(self, sentences: Rows, parents: Rows, words: Ids) -> Written:

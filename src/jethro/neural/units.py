@@ -19,6 +19,12 @@ from jethro.text.vocabulary import UNK
 
 class Units(Protocol):
     @property
+    def numbering(self) -> Numbering: ...
+
+    @property
+    def is_mirrored(self) -> bool: ...
+
+    @property
     def masks(self) -> Ids:
         """The copy ids of the source words that have to be copied."""
 
@@ -30,10 +36,17 @@ class Units(Protocol):
     def join(self, hypothesis: Hypothesis, copy_ids: Ids) -> Hypothesis:
         """From a search's units to words."""
 
+    def split(self, word: str) -> tuple[int, ...]:
+        """The units of a target word."""
+
+    def spell(self, unit: int) -> tuple[str, bool]:
+        """The text of one that is no special symbol, and whether it ends a word."""
+
 
 @dataclass(frozen=True)
 class WholeWords:
     numbering: Numbering
+    is_mirrored = False
 
     @property
     def masks(self) -> Ids:
@@ -48,6 +61,12 @@ class WholeWords:
 
     def join(self, hypothesis: Hypothesis, copy_ids: Ids) -> Hypothesis:
         return hypothesis
+
+    def split(self, word: str) -> tuple[int, ...]:
+        return tuple(self.numbering.target_vocabulary.encode([word]))
+
+    def spell(self, unit: int) -> tuple[str, bool]:
+        return self.numbering.target_vocabulary.word(unit), True
 
 
 @dataclass(frozen=True)
@@ -106,6 +125,12 @@ class Pieces:
                 words.append(copy_ids.item(position))
                 copies[at] = position
         return Hypothesis(tuple(words), hypothesis.score, tuple(links), copies, coined=coined)
+
+    def split(self, word: str) -> tuple[int, ...]:
+        return self.subwords.pieces_of(word)
+
+    def spell(self, unit: int) -> tuple[str, bool]:
+        return self.subwords.spell([unit]), bool(self.subwords.ends_word[unit])
 
 
 def _is_well_formed(word: str) -> bool:

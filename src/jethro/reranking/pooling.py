@@ -16,6 +16,7 @@ from jethro.neural.writer import Writer
 from jethro.reranking.agreement import CHARACTER_ORDER, WORD_ORDER, characters_of, expected_matches
 from jethro.reranking.coverage import Coverage
 from jethro.smt.decoder import Decoder, Vector
+from jethro.smt.features import Weights
 from jethro.text.vocabulary import FIRST_WORD, Vocabulary
 
 # After the log probability that each network gives.
@@ -32,17 +33,16 @@ FEATURES = (
     "statistical_character_agreement",
 )
 # Each system offers its few best. A longer statistical list only votes.
-_OFFERED, _VOTING = 5, 50
+_OFFERED, VOTING = 5, 50
 # These turn scores into the chances of being the reference.
 _STATISTICAL_SHARPNESS, _NEURAL_SHARPNESS = 3.0, 0.3
 # What SMT did not list scores this much less than the last that it did.
 _UNLISTED = 0.5
 # It brings a length in characters to the scale of the other features.
 _CHARACTERS_A_WORD = 5
-# Every list of this many sentences is held at once.
-_AT_ONCE = 2000
 
 Words = tuple[str, ...]
+Lists = list[list[Hypothesis]]
 
 
 class Pooled(NamedTuple):
@@ -65,7 +65,7 @@ class Pooled(NamedTuple):
 @dataclass(frozen=True)
 class Pooler:
     decoder: Decoder
-    decoder_weights: Vector
+    decoder_weights: Weights
     networks: Mapping[str, Writer]
     coverage: Coverage
     vocabulary: Vocabulary
@@ -75,15 +75,13 @@ class Pooler:
         return (*self.networks, *FEATURES)
 
     def pool(self, sources: Sources, threads: int) -> list[Pooled]:
-        rows = np.arange(len(sources))
-        parts = (rows[start : start + _AT_ONCE] for start in rows[::_AT_ONCE])
-        return [each for part in parts for each in self._pool(sources.select(part), threads)]
-
-    def _pool(self, sources: Sources, threads: int) -> list[Pooled]:
-        statistical = self.decoder.decode(
-            sources.words, sources.copy_ids, self.decoder_weights, _VOTING, threads
+        weights = np.array([*self.decoder_weights.values()])
+        statistical = self.decoder.decode(sources.words, sources.copy_ids, weights, VOTING, threads)
+        return self.pooled(
+            sources, statistical, [n.search(sources) for n in self.networks.values()]
         )
-        neural = [network.search(sources) for network in self.networks.values()]
+
+    def pooled(self, sources: Sources, statistical: Lists, neural: Sequence[Lists]) -> list[Pooled]:
         offers = [
             self._distinct(chain.from_iterable(each[:_OFFERED] for each in lists), copies)
             for copies, *lists in zip(sources.spelt_copies, *neural, statistical, strict=True)

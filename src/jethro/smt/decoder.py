@@ -18,6 +18,7 @@ from jethro.corpus.encoded import Sentences
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.errors import InputError, SettingsError
 from jethro.settings import Positive, Section
+from jethro.smt.amendments import Amendments
 from jethro.smt.features import HIERO_FEATURES, PHRASE_FEATURES
 from jethro.smt.joint_model import JointModel
 from jethro.smt.kbest import KBestList
@@ -78,6 +79,10 @@ class Decoder:
     settings: SearchSettings | ChartSettings = field(default_factory=SearchSettings)
     additions: Additions | None = None
 
+    def feature(self, name: str) -> Feature | None:
+        stateless = self.additions.stateless if self.additions else ()
+        return next((each for each in stateless if each.name == name), None)
+
     def decode(
         self,
         sources: Sentences,
@@ -118,15 +123,26 @@ class Search:
                 windows = [joint.windows(source) for source in sources]
                 self._joint = joint.history, joint.output, joint.output_biases, windows
 
-    def k_best(self, weights: Vector, nbest: int) -> list[KBestList]:
-        """For each sentence, from one to `nbest` distinct translations, best first."""
+    def k_best(
+        self,
+        weights: Vector,
+        nbest: int,
+        amendments: Amendments | None = None,
+        *,
+        with_steps: int = 0,
+    ) -> list[KBestList]:
+        """For each sentence, from one to `nbest` distinct translations, best first.
+
+        The first `with_steps` of them come with their derivations.
+        """
         if nbest < 1:
             raise SettingsError(f"Cannot list {nbest} translations. Ask for at least one.")
         additions, settings = self._decoder.additions, self._decoder.settings
         if additions:
             self._check_weights(weights, len(additions.stateless) + bool(additions.joint))
         batch = self._batch or self._shortlist(weights)
-        arguments = self._copy_ids.rows, weights, self.given, self._joint, nbest, self._threads
+        scoring = weights, self.given, self._joint, amendments.native() if amendments else None
+        arguments = self._copy_ids.rows, *scoring, nbest, with_steps, self._threads
         if isinstance(settings, ChartSettings):
             lists = batch.decode(
                 _native.ChartLimits(settings.max_span, settings.pop_limit), *arguments

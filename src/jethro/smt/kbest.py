@@ -1,6 +1,7 @@
 """Turns the flat k-best list that a decoder reads from its forest into hypotheses."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
@@ -8,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro.arrays import Ids
-from jethro.corpus.hypothesis import Hypothesis
+from jethro.corpus.hypothesis import Hypothesis, Step
+from jethro.smt.rules.sides import Sides
 
 T = TypeVar("T")
 
@@ -23,10 +25,11 @@ class KBestList(NamedTuple):
     word_counts: Ids
     links: Ids
     link_counts: Ids
+    steps: tuple[NDArray[np.uint8], tuple[Ids, Ids, Ids, Ids, NDArray[np.float64]]] | None
 
     def hypotheses(self) -> list[Hypothesis]:
         ends = self.links.tolist()
-        return list(
+        found = list(
             map(
                 Hypothesis,
                 _rows(self.words.tolist(), self.word_counts),
@@ -36,9 +39,23 @@ class KBestList(NamedTuple):
                 map(tuple, self.features.reshape(len(self.scores), -1).tolist()),
             )
         )
+        if self.steps is None:
+            return found
+        sides, (counts, rules, targets, target_sizes, features) = self.steps
+        sources = Sides.of_bytes(sides).places()
+        steps = map(
+            Step,
+            _rows(sources.ids.tolist(), sources.lengths),
+            _rows(targets.tolist(), target_sizes),
+            rules.tolist(),
+            map(tuple, features.reshape(len(rules), -1).tolist()),
+        )
+        for at, derivation in enumerate(_rows([*steps], counts)):
+            found[at] = replace(found[at], steps=derivation)
+        return found
 
 
-def _rows(values: Sequence[T], lengths: Ids) -> Iterator[tuple[T, ...]]:
+def _rows(values: Sequence[T], lengths: NDArray[np.integer]) -> Iterator[tuple[T, ...]]:
     flat = tuple(values)
     return (flat[begin:end] for begin, end in pairwise(accumulate(lengths.tolist(), initial=0)))
 

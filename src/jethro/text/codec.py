@@ -50,7 +50,7 @@ class Codec:
         if not tokenized and spells_with_apostrophes(language):
             forms = Counter(inner_apostrophes("\n".join(lines)))
             codec = replace(codec, apostrophe=max("'’", key=forms.__getitem__))
-        sentences = [codec._split(line) for line in lines]
+        sentences = [codec.split(line) for line in lines]
         if codec._truecases:
             codec = replace(codec, truecaser=Truecaser.learn(sentences))
         elif is_target and not tokenized and codec._is_unspaced:
@@ -68,7 +68,7 @@ class Codec:
         return cls(**stored | {"truecaser": Truecaser.from_json(stored["truecaser"])})
 
     def words(self, text: str) -> list[str]:
-        return self._truecase(self._split(text))
+        return self._truecase(self.split(text))
 
     def encode(self, text: str) -> list[Token]:
         """The tokens of a text. Only white space lies between them."""
@@ -93,9 +93,13 @@ class Codec:
         _, joins_left, joins_right = parse(token.word)
         return spell(token.surface, joins_left, joins_right)
 
+    def text(self, word: str) -> str:
+        """The word without its spacing marks."""
+        return word if self.tokenized else text_of(word)
+
     def plain(self, word: str) -> str:
-        """The word without its spacing marks, in lower case."""
-        return self._text(word).lower()
+        """The same, in lower case."""
+        return self.text(word).lower()
 
     def casing(
         self, source: Sequence[Token], links: Iterable[tuple[int, int]], *, continues: bool
@@ -119,7 +123,7 @@ class Codec:
 
         neighbours = pairwise(_with_kept_words(pieces, source))
         texts = [
-            self._text(word) if isinstance(piece, str) else piece.surface
+            self.text(word) if isinstance(piece, str) else piece.surface
             for word, piece in zip(cased, pieces, strict=True)
         ]
         gaps = [gap(at, *pair) for at, pair in enumerate(neighbours)]
@@ -151,7 +155,8 @@ class Codec:
             return tokenized_words(text)
         return [surface for chunk in chunks(text) for surface in surfaces(chunk, self.language)]
 
-    def _split(self, text: str) -> list[str]:
+    def split(self, text: str) -> list[str]:
+        """Its words, in the case that they are written in."""
         if self.tokenized:
             return tokenized_words(text)
         how = self.language, self._is_unspaced, self.is_target, self.apostrophe
@@ -161,9 +166,6 @@ class Codec:
         if not self._truecases:
             return words
         return self.truecaser.truecase(words) if self.is_target else self.truecaser.normalise(words)
-
-    def _text(self, word: str) -> str:
-        return word if self.tokenized else text_of(word)
 
     def _is_spaced(self, left: str, right: str) -> bool:
         if self.tokenized:

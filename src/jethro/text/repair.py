@@ -32,6 +32,9 @@ class Slot:
     # Whether it is the counterpart of a source token that is owed, and whether repair put it there.
     is_claimed: bool = False
     is_supplied: bool = False
+    is_term: bool = False
+    # In the hypothesis, if it comes from there.
+    position: int | None = None
 
     @property
     def text(self) -> str:
@@ -48,6 +51,8 @@ class Repairer:
         slots = _without_stutter(slots, source)
         masks = [at for at, token in enumerate(source) if token.mask]
         others = [at for at, token in enumerate(source) if not token.mask and self._is_owed(token)]
+        in_terms = {at for slot in slots if slot.is_term for at in slot.sources}
+        others = [at for at in others if at not in in_terms]
         missing = [at for at in masks if not _claim_copy(slots, source[at])]
         missing += [at for at in others if not self._claim_word(slots, at, source)]
         for position in missing:
@@ -128,6 +133,7 @@ def _without_stutter(slots: list[Slot], source: Sequence[Token]) -> list[Slot]:
         run = list(group)
         are_copies = all(isinstance(slot.piece, Token) for slot in run)
         limit = copies[text] if are_copies else most
+        limit = len(run) if any(slot.is_term for slot in run) else limit
         kept += run[:limit]
         kept[-1].sources.update(*(slot.sources for slot in run[limit:]))
     return kept
@@ -173,10 +179,10 @@ def _supply(slots: list[Slot], position: int, token: Token) -> None:
         if position in slot.sources and not slot.is_claimed and mask_of(slot.text):
             slots[at] = supplied
             return
-    slots.insert(_place(slots, position), supplied)
+    slots.insert(place_beside(slots, position), supplied)
 
 
-def _place(slots: Sequence[Slot], position: int) -> int:
+def place_beside(slots: Sequence[Slot], position: int) -> int:
     """Beside the translation of the nearest source token, on the same side as in the source."""
     neighbours = [
         (abs(other - position), other > position, at if other > position else -at)

@@ -1,6 +1,6 @@
 """Cutting a line into the stretches that are translated one at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from jethro.text.codec import Codec
 from jethro.text.gaps import ends_sentence
 from jethro.text.languages import base_language
 from jethro.text.tags import is_block
+from jethro.text.terms import Term
 from jethro.text.tokens import Span, Token
 
 # The sentence splitter's time is quadratic on Chinese, so it sees this many characters at once.
@@ -22,19 +23,28 @@ class Segment(NamedTuple):
     tokens: list[Token]
     # Whether it is a later part of a sentence that was too long.
     continues: bool
+    terms: tuple[Term, ...] = ()
 
     @property
     def span(self) -> Span:
         return self.tokens[0].start, self.tokens[-1].end
 
 
-def segments(line: str, tokens: list[Token], codec: Codec, max_tokens: int) -> list[Segment]:
-    """The line's tokens, in sentences or parts of them, of at most `max_tokens` each."""
+def segments(
+    line: str, tokens: list[Token], codec: Codec, max_tokens: int, unbroken: Container[int] = ()
+) -> list[Segment]:
+    """The line's tokens, in sentences or parts of them, of at most `max_tokens` each.
+
+    None starts at an offset that is in `unbroken`, even if it has to be longer for that.
+    """
     cuts = [] if codec.tokenized else _cuts(line, tokens, base_language(codec.language))
+    cuts = [at for at in cuts if tokens[at].start not in unbroken]
     return [
         Segment(part, continues=at > 0)
         for start, end in pairwise([0, *cuts, len(tokens)])
-        for at, part in enumerate(_shorten(codec.as_sentence(tokens[start:end]), max_tokens))
+        for at, part in enumerate(
+            _shorten(codec.as_sentence(tokens[start:end]), max_tokens, unbroken)
+        )
     ]
 
 
@@ -68,7 +78,9 @@ def _can_part(left: Token, right: Token) -> bool:
     return left.end < right.start or not (left.surface.isascii() and right.surface.isascii())
 
 
-def _shorten(tokens: list[Token], max_tokens: int) -> Iterator[list[Token]]:
+def _shorten(
+    tokens: list[Token], max_tokens: int, unbroken: Container[int]
+) -> Iterator[list[Token]]:
     """Cut at the pause nearest to where even parts would end, or else just there."""
     start = 0
     while (remaining := len(tokens) - start) > max_tokens:
@@ -79,6 +91,9 @@ def _shorten(tokens: list[Token], max_tokens: int) -> Iterator[list[Token]]:
             if tokens[end - 1].surface in _PAUSES and _can_part(tokens[end - 1], tokens[end])
         ]
         _, end = min(((abs(end - even), end) for end in pauses), default=(0, even))
+        if tokens[end].start in unbroken:
+            ends = [*range(end, start, -1), *range(end, len(tokens))]
+            end = next((at for at in ends if tokens[at].start not in unbroken), len(tokens))
         yield tokens[start:end]
         start = end
     if remaining:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair
 from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC, learn_codecs
+from jethro.corpus.sources import Spelt
 from jethro.errors import ModelError
 from jethro.smt.alignment.aligner import Aligner
 from jethro.smt.alignment.bitext import Bitext, Text
@@ -21,8 +22,6 @@ from jethro.training.smt_files import ALIGNER
 from jethro.training.store import StageStore
 
 log = logging.getLogger(__name__)
-
-Words = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -57,29 +56,44 @@ def align_with_model(
     stages = next((s.stages for s in manifest.systems.values() if "alignment" in s.stages), None)
     if stages is None:
         raise ModelError(
-            f"{store.folder.parent} has no aligner. Training phrase or hiero makes one."
+            f"{store.folder.parent} was imported, and so has no aligner. Leave out --model."
         )
     corpus = store.open(stages["corpus"], SOURCE_CODEC, TARGET_CODEC)
     codecs = Codec.load(corpus / SOURCE_CODEC), Codec.load(corpus / TARGET_CODEC)
     sources = [codecs[0].words(pair.source) for pair in pairs]
     targets = [codecs[1].words(pair.target) for pair in pairs]
-    aligner = Aligner.load(store.open(stages["alignment"], ALIGNER) / ALIGNER)
+    aligner = load_aligner(store, stages["alignment"])
     return Alignment(aligner.align(_bitext(pairs, sources, targets, codecs), threads), codecs)
 
 
+def load_aligner(store: StageStore, stage: str) -> Aligner:
+    return Aligner.load(store.open(stage, ALIGNER) / ALIGNER)
+
+
 def _bitext(
-    pairs: Sequence[Pair], sources: Words, targets: Words, codecs: tuple[Codec, Codec]
+    pairs: Sequence[Pair], sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]
 ) -> Bitext:
-    """A pair that is too long is emptied, so that every pair still has its row of links."""
-    lengths = (max(map(len, sides)) for sides in zip(sources, targets, strict=True))
-    too_long = [row for row, length in enumerate(lengths) if length > MAX_TOKENS]
-    if too_long:
-        first = pairs[too_long[0]].origin
+    sides = zip(pairs, sources, targets, strict=True)
+    if too_long := [pair.origin for pair, *words in sides if _is_too_long(words)]:
         log.warning(
-            "%d pairs of over %d tokens get no links (%s, …)", len(too_long), MAX_TOKENS, first
+            "%d pairs of over %d tokens get no links (%s, …)",
+            len(too_long),
+            MAX_TOKENS,
+            too_long[0],
         )
-    for row in too_long:
-        sources[row] = targets[row] = []
+    return bitext_of(sources, targets, codecs)
+
+
+def _is_too_long(sides: Spelt) -> bool:
+    return max(map(len, sides)) > MAX_TOKENS
+
+
+def bitext_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Bitext:
+    """A pair that is too long is emptied, so that every pair still has its row of links."""
+    pairs = [
+        ((), ()) if _is_too_long(each) else each for each in zip(sources, targets, strict=True)
+    ]
+    sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
     vocabularies = Vocabulary.by_frequency(sources), Vocabulary.by_frequency(targets)
     corpus = ParallelCorpus(
         Sentences.of(map(vocabularies[0].encode, sources)),

@@ -16,7 +16,7 @@ from jethro.training.decoders import load_decoder
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
 from jethro.training.network_files import load_writer
-from jethro.training.smt_files import LEXICON, TUNING, load_weights
+from jethro.training.smt_files import LEXICON, TUNING, load_named_weights
 from jethro.training.store import StageStore, stage_name, write_json
 from jethro.training.systems import System
 from jethro.training.workspace import Workspace
@@ -31,7 +31,7 @@ def load_pooler(
     (_, statistical), *networks = system.members.items()
     return Pooler(
         load_decoder(store, statistical, {}, device),
-        load_weights(store.open(statistical.stages["tuning"])),
+        load_named_weights(store.open(statistical.stages["tuning"])),
         {name: load_writer(store, network, numbering, device) for name, network in networks},
         Coverage(Lexicon.load(store.open(statistical.stages["rules"], LEXICON) / LEXICON)),
         numbering.target_vocabulary,

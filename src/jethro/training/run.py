@@ -42,12 +42,17 @@ def run(job: Job, folder: Path, translate: Translate) -> None:
         for system in job.systems:
             if not system.is_neural and not system.features:
                 publish(system.name, statistical.train(system.kind))
+        # Teaching needs an aligner, even in a model that has only networks.
+        aligning = {}
+        if all(system.is_neural for system in job.systems):
+            aligning["alignment"] = statistical.alignment(job.config.alignment).name
         plan = make_plan(job, workspace, data.tuning.target.lengths, len(data.comparison_pairs))
         if job.is_default and not plan.has_time:
             log.warning("Too little time is left to train networks. Raise --minutes to have them.")
             return
         for network in plan.networks:
-            publish(network.system.name, _train_network(network, plan.tuning_pairs, statistical))
+            record = _train_network(network, plan.tuning_pairs, statistical)
+            publish(network.system.name, replace(record, stages=aligning | record.stages))
         for system in job.systems:
             if system.members:
                 from jethro.training.combining import combine  # imports torch

@@ -53,7 +53,7 @@ class SmtStages:
         settings = config.alignment
         if kind == "hiero" and config.grammar.heuristic:
             settings = replace(settings, heuristic=config.grammar.heuristic)
-        alignment = self._alignment(settings)
+        alignment = self.alignment(settings)
         stages = {
             "corpus": self.data.stage,
             "alignment": alignment.name,
@@ -70,7 +70,7 @@ class SmtStages:
         stages["ranking"] = stages.pop("tuning")
         return self._tuned(replace(base, stages=stages, features=list(system.features)))
 
-    def _alignment(self, settings: AlignmentSettings) -> Path:
+    def alignment(self, settings: AlignmentSettings) -> Path:
         corpus, given = self.data.corpus, self.job.links
 
         def build(folder: Path) -> None:
@@ -78,7 +78,7 @@ class SmtStages:
             bitext = plain_bitext(
                 corpus.train,
                 (corpus.source_vocabulary, corpus.target_vocabulary),
-                (corpus.source_codec, corpus.target_codec),
+                corpus.codecs,
             )
             aligner, links = train_aligner(bitext, settings, self.job.threads)
             aligner.save(folder / ALIGNER)

@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 
 from jethro.errors import ModelError
 from jethro.files import PARTIAL_SUFFIX
-from jethro.text.languages import normal_code
+from jethro.memory import glossary, lessons
+from jethro.text.languages import base_language, normal_code
 from jethro.training import manifest as manifest_file
 from jethro.training.manifest import Manifest, SystemRecord
 from jethro.training.store import STAGE_NAME, StageStore
@@ -67,6 +68,10 @@ def _blank(purpose: Purpose) -> Manifest:
     return Manifest(purpose.source, purpose.target, purpose.tokenized)
 
 
+def _languages(model: Manifest | Purpose) -> tuple[str, str]:
+    return base_language(model.source), base_language(model.target)
+
+
 def _check_replacement(folder: Path, earlier: Manifest, purpose: Purpose) -> None:
     """Systems of other data cannot stay, and only those that are trained again go unasked."""
     held = normal_code(earlier.source), normal_code(earlier.target)
@@ -96,6 +101,7 @@ class Workspace:
         if self._replaces_model and not purpose.replace:
             _check_replacement(folder, earlier, purpose)
 
+        self._changes_languages = _languages(earlier) != _languages(purpose)
         self.folder = folder
         self.manifest = earlier if same_data else _blank(purpose)
         self.store = StageStore(folder)
@@ -126,6 +132,9 @@ class Workspace:
             self.manifest.write(self.folder)
 
     def finish(self) -> None:
+        if self._changes_languages:  # Only --replace gets here, which gives that model up.
+            for name in (lessons.FILE_NAME, glossary.FILE_NAME):
+                (self.folder / name).unlink(missing_ok=True)
         self.manifest.write(self.folder)
         shutil.rmtree(self.scratch)
         for stage in self.store.folder.iterdir():

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from jethro.arrays import Ids, offsets_of
 from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
+from jethro.smt.decoder import Decoder
 from jethro.smt.rules.sides import Sides
 from jethro.smt.rules.table import DIRECT, RuleTable
 from jethro.smt.stateless import Candidates, Spellings
 from jethro.text.tokens import Span, Token
+from jethro.translation.translator import Pipeline
 
 if TYPE_CHECKING:
     from jethro.context.confidence import Confidence
@@ -39,7 +41,29 @@ class Disambiguation:
     candidates: list[PhraseCandidate]
 
 
-def find_phrase(sentences: list[list[Token]], span: Span) -> tuple[list[Token], range]:
+def disambiguate(
+    pipeline: Pipeline, line: str, span: Span, network: str, limit: int
+) -> Disambiguation:
+    """`network` is one of this statistical system's features."""
+    decoder, numbering = cast(Decoder, pipeline.searcher.engine.decoder), pipeline.reader.numbering
+    parts = pipeline.reader.read(line, lifts_tags=False).segments
+    tokens, phrase = _find_phrase([each.tokens for each in parts], span)
+    source = numbering.sources([tokens]).words[0]
+
+    def spell(ids: Ids) -> str:
+        return numbering.target_codec.fragment(
+            [*map(numbering.target_vocabulary.word, ids.tolist())]
+        )
+
+    confidence = cast("Confidence", decoder.feature(network))
+    return Disambiguation(
+        [token.surface for token in tokens],
+        [token.span for token in tokens],
+        _rank_candidates(confidence, decoder.table, source, phrase, limit, spell),
+    )
+
+
+def _find_phrase(sentences: list[list[Token]], span: Span) -> tuple[list[Token], range]:
     """The sentence of the words that the span touches, and their positions in it."""
     touched = [
         (
@@ -54,7 +78,7 @@ def find_phrase(sentences: list[list[Token]], span: Span) -> tuple[list[Token], 
     return found[0]
 
 
-def rank_candidates(
+def _rank_candidates(
     confidence: "Confidence",
     table: RuleTable,
     source: Ids,

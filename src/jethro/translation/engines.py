@@ -1,15 +1,10 @@
 """The search of each kind of system, behind one interface."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Protocol
-
-import numpy as np
+from typing import TYPE_CHECKING, Protocol
 
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.numbering import Numbering
-from jethro.corpus.sources import Sources
-from jethro.neural.settings import NO_SWITCHES, Switches
 from jethro.smt.decoder import Decoder
 from jethro.smt.features import Weights
 from jethro.smt.stateless import Feature
@@ -18,36 +13,29 @@ from jethro.training.manifest import SystemRecord
 from jethro.training.smt_files import load_named_weights
 from jethro.training.store import StageStore
 from jethro.training.systems import STATISTICAL
+from jethro.translation.requests import Request, Task
+from jethro.translation.statistical_engine import StatisticalEngine
 
-
-@dataclass(frozen=True)
-class Request:
-    threads: int
-    # How many translations of each line to list, if any.
-    nbest: int | None = None
-    switches: Switches = NO_SWITCHES
-    # Whether a source that the memory holds gets its stored translation.
-    exact_matches: bool = False
-    # Whether a result names the most similar pair in the memory.
-    fuzzy_matches: bool = False
+if TYPE_CHECKING:
+    from jethro.neural.writer import Writer
 
 
 class Engine(Protocol):
-    feature_names: tuple[str, ...]
+    # Of the features that its hypotheses have values for.
+    weights: Weights
 
-    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
+    @property
+    def rule_weights(self) -> Weights:
+        """Of the features that the steps of a derivation have values for."""
+
+    @property
+    def decoder(self) -> Decoder | None: ...
+
+    def search(self, task: Task, request: Request) -> list[list[Hypothesis]]:
         """At least one translation of each sentence, best first."""
 
-
-class StatisticalEngine:
-    def __init__(self, decoder: Decoder, weights: Weights) -> None:
-        self.decoder = decoder
-        self.feature_names, self._weights = tuple(weights), np.array([*weights.values()])
-
-    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
-        return self.decoder.decode(
-            sources.words, sources.copy_ids, self._weights, request.nbest or 1, request.threads
-        )
+    def writer_for(self, task: Task) -> "Writer | None":
+        """Its network, or the first of them."""
 
 
 def load_engine(
@@ -59,7 +47,8 @@ def load_engine(
 ) -> Engine:
     if system.kind in STATISTICAL:
         weights = load_named_weights(store.open(system.stages["tuning"]))
-        return StatisticalEngine(load_decoder(store, system, features, device), weights)
-    from jethro.translation.neural_engine import CombinedEngine, NeuralEngine  # imports torch
+        decoder = load_decoder(store, system, features, device)
+        return StatisticalEngine(decoder, weights, numbering.target_vocabulary)
+    from jethro.translation.neural_engine import load_neural_engine  # imports torch
 
-    return (CombinedEngine if system.members else NeuralEngine)(store, system, numbering, device)
+    return load_neural_engine(store, system, numbering, device)

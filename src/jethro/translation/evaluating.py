@@ -20,7 +20,7 @@ from jethro.text.vocabulary import FIRST_WORD, Vocabulary
 from jethro.training.corpus_files import load_numbering
 from jethro.training.manifest import Manifest
 from jethro.training.store import StageStore
-from jethro.translation.sentences import UNKNOWN_MARK
+from jethro.translation.writing import UNKNOWN_MARK
 
 
 class Evaluator:

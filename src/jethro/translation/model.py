@@ -8,9 +8,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jethro.corpus.pairs import Pair
 from jethro.errors import InputError, ModelError, SettingsError
 from jethro.files import replacing_bytes
 from jethro.hardware import check_device, thread_count
+from jethro.memory.glossary import Glossary
 from jethro.neural.settings import Switches
 from jethro.smt.stateless import Feature
 from jethro.text.tokens import Span
@@ -18,10 +20,13 @@ from jethro.training.manifest import Manifest
 from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
 from jethro.training.systems import CONTEXT_NETWORKS, STATISTICAL, canonical_name
-from jethro.translation.disambiguation import Disambiguation
+from jethro.translation.disambiguation import Disambiguation, disambiguate
 from jethro.translation.documents import translate_document
-from jethro.translation.engines import Request
+from jethro.translation.explaining.results import Explanation
+from jethro.translation.glossaries import Glossaries, GlossarySource
+from jethro.translation.requests import Request
 from jethro.translation.results import Translation
+from jethro.translation.teacher import Teacher, teachable, unteachable
 from jethro.translation.translator import Translator
 
 if TYPE_CHECKING:
@@ -29,17 +34,22 @@ if TYPE_CHECKING:
 
 MAX_LINE_CHARACTERS = 100_000
 MAX_NBEST = 1_000
+MAX_EXPLAINED_CHARACTERS = 5_000
 _PAIRS_TO_TRUST_A_NETWORK = 100
 
 AnyPath = str | PathLike[str]
 
 
-def check_line(line: str, number: int) -> None:
-    if len(line) > MAX_LINE_CHARACTERS:
+def check_line(line: str, number: int, limit: int = MAX_LINE_CHARACTERS) -> None:
+    if len(line) > limit:
         raise InputError(
-            f"Line {number} has {len(line):,} characters, and the limit is "
-            f"{MAX_LINE_CHARACTERS:,}. Split it into paragraphs."
+            f"Line {number} has {len(line):,} characters, and the limit is {limit:,}. "
+            "Split it into paragraphs."
         )
+
+
+def corpus_paths(paths: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
 
 
 class Model:
@@ -60,6 +70,10 @@ class Model:
         self._device = device
         self.store = StageStore(self.folder.absolute())
         self._translators: dict[str, Translator] = {}
+        self._teacher = Teacher(self.folder.absolute(), self.store, self.manifest)
+        self._glossaries = Glossaries(
+            self.folder.absolute(), self.manifest.source, self.manifest.target
+        )
 
     @property
     def systems(self) -> list[str]:
@@ -90,23 +104,116 @@ class Model:
         *,
         system: str | None = None,
         nbest: int | None = None,
+        glossary: GlossarySource | None = None,
         exact_matches: bool = True,
         fuzzy_matches: bool = False,
+        confidence: bool = False,
         threads: int | None = None,
     ) -> list[Translation]:
         """One translation for each line, in order. `nbest` fills their `alternatives`.
 
-        With `exact_matches`, a source that training had gets its stored translation.
-        `fuzzy_matches` fills each result's `match`.
+        With `exact_matches`, a source that was taught or trained on gets its stored translation.
+        `fuzzy_matches` fills each result's `match`, and `confidence` that of each word.
         """
         if isinstance(lines, str):
             raise TypeError("translate takes a list of lines: write translate([text])")
-        if nbest is not None and not 1 <= nbest <= MAX_NBEST:
-            raise SettingsError(f"nbest must be from 1 to {MAX_NBEST}, not {nbest}.")
-        request = Request(
-            thread_count(threads), nbest, exact_matches=exact_matches, fuzzy_matches=fuzzy_matches
-        )
+        request = self._request(threads, glossary, exact_matches, nbest)
+        request = replace(request, fuzzy_matches=fuzzy_matches, confidence=confidence)
         return self._translate(list(lines), system, request)
+
+    def complete(
+        self,
+        line: str,
+        prefix: str,
+        *,
+        system: str | None = None,
+        nbest: int = 1,
+        glossary: GlossarySource | None = None,
+        exact_matches: bool = True,
+        threads: int | None = None,
+    ) -> list[str]:
+        """Up to `nbest` translations that start with `prefix`, which may end in mid-word."""
+        from jethro.translation.completing import complete
+
+        for number, text in enumerate((line, prefix), start=1):
+            check_line(text, number)
+        request = self._request(threads, glossary, exact_matches, nbest)
+        with self._loading(), self._translator(system).pipeline(request) as pipeline:
+            return complete(pipeline, line, prefix)
+
+    def explain(
+        self,
+        line: str,
+        *,
+        system: str | None = None,
+        glossary: GlossarySource | None = None,
+        exact_matches: bool = True,
+        examples: int = 2,
+        threads: int | None = None,
+    ) -> Explanation:
+        """Why each word was chosen. Each phrase comes with up to `examples` pairs that have it."""
+        from jethro.translation.explaining.explainer import RIVALS, explain
+
+        check_line(line, 1, MAX_EXPLAINED_CHARACTERS)
+        if examples < 0:
+            raise SettingsError(f"examples must be at least 0, not {examples}.")
+        request = self._request(threads, glossary, exact_matches, RIVALS)
+        name, translator = self._known(system), self._translator(system)
+        with (
+            self._loading(),
+            translator.pipeline(replace(request, confidence=True, derivations=True)) as pipeline,
+        ):
+            return explain(pipeline, translator.concordance, name, line, examples)
+
+    def learn(self, source: str, target: str) -> None:
+        """Teach a pair, in place of any with that source. It is on the disk when this returns."""
+        if fault := unteachable(pair := Pair(source, target)):
+            raise InputError(f"This pair cannot be taught: it has {fault}.")
+        with self._loading():
+            self._teacher.learn([pair], threads=1)
+
+    def learn_corpus(
+        self,
+        corpus: AnyPath | Sequence[AnyPath],
+        *,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> int:
+        """Teach all the pairs of a corpus, in order. Returns how many were fit to be taught."""
+        from jethro.corpus.reading import read_corpus
+
+        threads, languages = thread_count(threads), (self.manifest.source, self.manifest.target)
+        pairs = teachable(
+            [p for path in corpus_paths(corpus) for p in read_corpus(path, *languages, encoding)]
+        )
+        with self._loading():
+            self._teacher.learn(pairs, threads)
+        return len(pairs)
+
+    @property
+    def taught(self) -> list[Pair]:
+        """Oldest first."""
+        return self._teacher.pairs()
+
+    def forget(self, sources: str | Iterable[str]) -> int:
+        """Remove the taught pairs with these sources. Returns how many there were."""
+        return self._teacher.forget([sources] if isinstance(sources, str) else [*sources])
+
+    def realign_taught(self, threads: int | None = None) -> None:
+        """Training does this last, so that no reader has to."""
+        self._teacher.save_alignments(thread_count(threads))
+
+    @property
+    def glossary(self) -> Glossary:
+        """The stored one, which every translation follows."""
+        return self._glossaries.stored()
+
+    def read_glossary(self, glossary: GlossarySource, *, encoding: str = "utf-8") -> Glossary:
+        return self._glossaries.read(glossary, encoding)
+
+    def store_glossary(self, glossary: GlossarySource) -> None:
+        """It takes the place of the stored one."""
+        self._glossaries.store(self._glossaries.read(glossary))
 
     def translate_document(
         self,
@@ -114,6 +221,7 @@ class Model:
         out: AnyPath | None = None,
         *,
         system: str | None = None,
+        glossary: GlossarySource | None = None,
         encoding: str = "utf-8",
         exact_matches: bool = True,
         threads: int | None = None,
@@ -122,7 +230,11 @@ class Model:
 
         def translate(texts: list[str]) -> list[str]:
             found = self.translate(
-                texts, system=system, exact_matches=exact_matches, threads=threads
+                texts,
+                system=system,
+                glossary=glossary,
+                exact_matches=exact_matches,
+                threads=threads,
             )
             return [each.text for each in found]
 
@@ -141,6 +253,7 @@ class Model:
         *,
         systems: str | Sequence[str] = (),
         references: Sequence[AnyPath] = (),
+        glossary: GlossarySource | None = None,
         encoding: str = "utf-8",
         exact_matches: bool = True,
         keep_unknown: bool = False,
@@ -167,7 +280,7 @@ class Model:
         with self._loading():
             evaluator = Evaluator(self.store, self.manifest)
         switches = Switches(keep_unknown, gate, pseudo_advice)
-        request = Request(thread_count(threads), switches=switches, exact_matches=exact_matches)
+        request = replace(self._request(threads, glossary, exact_matches), switches=switches)
         results = {name: self._translate(sources, name, request) for name in names}
         outputs = {name: [each.text for each in found] for name, found in results.items()}
         evaluation = evaluator.score(outputs, sources, translations)
@@ -188,7 +301,8 @@ class Model:
         names = [self._known(system)] if system else self._usable
         for network, name in product(reversed(CONTEXT_NETWORKS), names):
             if network in self.manifest.systems[name].features:
-                return self._translator(name).disambiguate(line, span, network, limit)
+                with self._translator(name).pipeline(Request(threads=1)) as pipeline:
+                    return disambiguate(pipeline, line, span, network, limit)
         raise SettingsError(
             f"{system or self.folder} has no ICDM or SCDM. Train a system such as hiero+icdm."
         )
@@ -207,17 +321,34 @@ class Model:
     ) -> list[Translation]:
         for number, line in enumerate(lines, start=1):
             check_line(line, number)
-        return self._translator(self._known(system or self.default_system)).translate(
-            lines, request
+        with self._loading():
+            return self._translator(system).translate(lines, request)
+
+    def _request(
+        self,
+        threads: int | None,
+        glossary: GlossarySource | None,
+        exact_matches: bool,
+        nbest: int | None = None,
+    ) -> Request:
+        if nbest is not None and not 1 <= nbest <= MAX_NBEST:
+            raise SettingsError(f"nbest must be from 1 to {MAX_NBEST}, not {nbest}.")
+        threads, glossaries = thread_count(threads), self._glossaries.for_call(glossary)
+        with self._loading():
+            lessons = self._teacher.lessons(threads)
+        return Request(
+            threads, nbest, exact_matches=exact_matches, glossaries=glossaries, lessons=lessons
         )
 
-    def _translator(self, system: str) -> Translator:
-        if system not in self._translators:
+    def _translator(self, system: str | None) -> Translator:
+        name, systems = self._known(system), self.manifest.systems
+        if name not in self._translators:
+            statistical = next((systems[each] for each in STATISTICAL if each in systems), None)
             with self._loading():
-                self._translators[system] = Translator(
-                    self.store, self.manifest.systems[system], self._features, self._device
+                self._translators[name] = Translator(
+                    self.store, systems[name], self._features, self._device, statistical
                 )
-        return self._translators[system]
+        return self._translators[name]
 
     @contextmanager
     def _loading(self) -> Iterator[None]:
@@ -228,7 +359,9 @@ class Model:
                 raise
             raise ModelError(f"{self.folder} has been trained again. Load it again.") from None
 
-    def _known(self, system: str) -> str:
+    def _known(self, system: str | None) -> str:
+        if not system:
+            return self.default_system
         if canonical_name(system) not in self.manifest.systems:
             raise SettingsError(
                 f"{self.folder} has no system {system!r}. It has: {', '.join(self.systems)}."

@@ -1,42 +1,131 @@
 """The searches of the systems that need torch."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
 import numpy as np
 
+from jethro.arrays import Floats
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.numbering import Numbering
 from jethro.corpus.sources import Sources
 from jethro.hardware import use_processor
+from jethro.neural.terms import with_terms
+from jethro.neural.writer import Writer
+from jethro.reranking.pooling import VOTING, Pooler
+from jethro.reranking.posteriors import word_posteriors
+from jethro.smt.features import Weights
+from jethro.text.terms import Term
 from jethro.training.combining import load_pooler
 from jethro.training.manifest import SystemRecord
 from jethro.training.network_files import load_writer
 from jethro.training.smt_files import load_named_weights
 from jethro.training.store import StageStore
-from jethro.translation.engines import Request
+from jethro.translation.requests import Request, Task
+from jethro.translation.statistical_engine import StatisticalEngine
 
 
+def load_neural_engine(
+    store: StageStore, system: SystemRecord, numbering: Numbering, device: str
+) -> "NeuralEngine | CombinedEngine":
+    if not system.members:
+        return NeuralEngine(load_writer(store, system, numbering, device))
+    pooler = load_pooler(store, system, numbering, device)
+    tuned = load_named_weights(store.open(system.stages["tuning"]))
+    return CombinedEngine(pooler, {name: tuned.get(name, 0.0) for name in pooler.feature_names})
+
+
+@dataclass
 class NeuralEngine:
-    feature_names: tuple[str, ...] = ()
+    writer: Writer
+    weights: Weights = field(default_factory=dict)
+    rule_weights: Weights = field(default_factory=dict)
+    decoder: None = None
 
-    def __init__(
-        self, store: StageStore, system: SystemRecord, numbering: Numbering, device: str
-    ) -> None:
-        self._writer = load_writer(store, system, numbering, device)
-
-    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
+    def search(self, task: Task, request: Request) -> list[list[Hypothesis]]:
         use_processor(request.threads)
+        writer, sources, typed = self.writer_for(task), task.sources, task.typed
         # The beam is as wide whatever `nbest` is, so that asking for more changes no translation.
-        return self._writer.search(sources, request.switches)
+        lists = writer.search(sources, request.switches, typed)
+        if request.switches.keep_unknown:
+            return lists
+        if typed:
+            vocabulary = writer.units.numbering.target_vocabulary
+            lists = [typed.continued(lists[0], vocabulary, sources.spelt_copies[0])]
+        lists = with_terms(
+            writer, sources, lists, _with_new_words(task), task.align, len(typed or ())
+        )
+        if not request.confidence:
+            return lists
+        lists = [found[: request.nbest or 1] for found in lists]
+        return _with_confidences(lists, _probabilities(writer, sources, lists))
+
+    def writer_for(self, task: Task) -> Writer:
+        if not task.taught:
+            return self.writer
+        taught = task.taught.word_translations(task.sources, task.taught_rules)
+        network = self.writer.network.also_advised(task.sources.words.ids, taught)
+        return replace(self.writer, network=network)
 
 
 class CombinedEngine:
-    def __init__(
-        self, store: StageStore, system: SystemRecord, numbering: Numbering, device: str
-    ) -> None:
-        self._pooler = load_pooler(store, system, numbering, device)
-        self.feature_names = self._pooler.feature_names
-        tuned = load_named_weights(store.open(system.stages["tuning"]))
-        self._weights = np.array([tuned.get(name, 0.0) for name in self.feature_names])
+    def __init__(self, pooler: Pooler, weights: Weights) -> None:
+        self._pooler, self.weights = pooler, weights
+        self.decoder, self.rule_weights = pooler.decoder, pooler.decoder_weights
+        self._statistical = StatisticalEngine(
+            pooler.decoder, pooler.decoder_weights, pooler.vocabulary
+        )
+        self._networks = [*map(NeuralEngine, pooler.networks.values())]
 
-    def search(self, sources: Sources, request: Request) -> list[list[Hypothesis]]:
-        use_processor(request.threads)
-        return [each.ranked(self._weights) for each in self._pooler.pool(sources, request.threads)]
+    def search(self, task: Task, request: Request) -> list[list[Hypothesis]]:
+        sources, plain = task.sources, Request(request.threads)
+        voters = self._statistical.k_best(
+            task, VOTING, request.threads, VOTING * request.derivations
+        )
+        neural = [network.search(task, plain) for network in self._networks]
+        weights = np.array([*self.weights.values()])
+        lists = [pool.ranked(weights) for pool in self._pooler.pooled(sources, voters, neural)]
+        if not request.confidence:
+            return lists
+        lists = [found[: request.nbest or 1] for found in lists]
+        posteriors = [
+            np.array(each, dtype=np.float32)
+            for found, own, copies in zip(lists, voters, sources.spelt_copies, strict=True)
+            for each in word_posteriors(found, own, self._pooler.vocabulary, copies)
+        ]
+        opinions = [_probabilities(network.writer, sources, lists) for network in self._networks]
+        means = [np.mean(each, axis=0) for each in zip(posteriors, *opinions, strict=True)]
+        return _with_confidences(lists, means)
+
+    def writer_for(self, task: Task) -> Writer:
+        return self._networks[0].writer_for(task)
+
+
+def _with_new_words(task: Task) -> Sequence[Sequence[Term]]:
+    if not task.taught:
+        return task.terms
+    new_words = task.taught.new_words(task.sources, task.taught_rules)
+    return [
+        [*terms, *(w for w in words if not any(w.positions[0] in t.positions for t in terms))]
+        for terms, words in zip(task.terms, new_words, strict=True)
+    ]
+
+
+def _probabilities(writer: Writer, sources: Sources, lists: list[list[Hypothesis]]) -> list[Floats]:
+    """Of the words of every hypothesis in turn."""
+    logs = writer.word_log_probabilities(sources.spelt, writer.spelt(sources, lists))
+    return [*map(np.exp, logs)]
+
+
+def _with_confidences(
+    lists: list[list[Hypothesis]], values: list[Floats]
+) -> list[list[Hypothesis]]:
+    each = iter(values)
+    return [
+        [
+            replace(hypothesis, confidences=tuple(own.tolist()))
+            for hypothesis, own in zip(found, islice(each, len(found)), strict=True)
+        ]
+        for found in lists
+    ]

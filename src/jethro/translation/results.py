@@ -14,6 +14,8 @@ class Word:
     copied: bool
     # Whether it had to be put in after the search.
     repaired: bool
+    # From 0 to 1, if that was asked for.
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Translation:
     alternatives: list["Translation"] = field(default_factory=list)
     # A statistical system's feature values. Their weighted sum is the score.
     features: dict[str, float] | None = None
-    # Whether the whole line is the memory's stored translation.
+    # Whether the whole line is a stored translation, taught or from training.
     exact_match: bool = False
     # The memory's most similar pair, if that was asked for.
     match: Match | None = None

@@ -10,8 +10,10 @@ from babel import Locale, localedata
 from jethro.text.languages import base_language, best_matches, is_common_code
 
 _ROLES = (
-    {"source", "src", "source text", "source segment", "original", "msgid", "原文"},
-    {"target", "tgt", "trg", "target text", "target segment", "translation", "msgstr", "译文"},
+    {"source", "src", "source text", "source segment", "original", "msgid", "原文"}
+    | {"term", "source term", "术语"},
+    {"target", "tgt", "trg", "target text", "target segment", "translation", "msgstr", "译文"}
+    | {"target term"},
 )
 _CODE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,4})*")
 _NOTE = re.compile(r"(?P<name>[^(（]*?) ?[(（](?P<note>.*)[)）]")

@@ -20,6 +20,7 @@ _TITLE_ROWS = 10
 _SAMPLE_ROWS = 1000
 # A number, a date, an address, or a credit such as Tatoeba's.
 _NOT_A_SENTENCE = regex.compile(r"\P{L}*$|https?://\S+$|CC[- ]?(?:BY|0)\b")
+_SEPARATOR = regex.compile(r"[,;\t=|，；→]|->|  ")
 # Japanese is told from Chinese by its kana.
 _LETTERS = {"hans": "Han", "hant": "Han", "jpan": "Hiragana", "kore": "Hangul"}
 
@@ -47,6 +48,9 @@ class Table(NamedTuple):
 def add_table(table: Table, into: Collector) -> None:
     name, rows = into.name_of(table.path), table.rows
     top, sides = None, None
+    if into.holds_terms:
+        table = _with_empty_targets(table)
+        rows = table.rows
     if found := find_header(rows, into.source, into.target):
         at, header = found
         top, columns = rows[at], [header.sources[0], header.targets[0]]
@@ -58,7 +62,7 @@ def add_table(table: Table, into: Collector) -> None:
         by_language = any(codes)
     else:
         _refuse_other_header(table, into.source, into.target)
-        titles = rows[: _first_wide_row(rows) or 0]
+        titles = [] if into.holds_terms else rows[: _first_wide_row(rows) or 0]
         for title in titles:
             _check_width(table, title, None)
             into.skip("having one cell, as a title does", f"{name}:{title.line}")
@@ -81,6 +85,16 @@ def add_table(table: Table, into: Collector) -> None:
             into.skip("repeating the header", origin)
         else:
             into.add(Pair(row.cell(columns[0]), row.cell(columns[1]), origin), sides)
+
+
+def _with_empty_targets(table: Table) -> Table:
+    """A term may stand alone. One that holds another kind of separator is more likely two."""
+
+    def filled_out(row: Row) -> Row:
+        is_alone = len(row.cells) == 1 and not _SEPARATOR.search(row.cells[0])
+        return row._replace(cells=[*row.cells, ""]) if is_alone else row
+
+    return table._replace(rows=[*map(filled_out, table.rows)])
 
 
 def find_header(rows: Sequence[Row], source: str, target: str) -> tuple[int, Header] | None:

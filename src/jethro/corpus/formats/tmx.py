@@ -9,7 +9,7 @@ from jethro.corpus.formats.xml_units import XML_LANG, Element, place_of, stream_
 
 def read_tmx(path: Path, into: Collector) -> None:
     name = into.name_of(path)
-    for number, unit in enumerate(stream_units(path, "tmx", {"tu"}), start=1):
+    for number, unit in enumerate(stream_units(path, ["tmx"], {"tu"}), start=1):
         variants = list(unit.iterchildren("{*}tuv"))
         codes = tuple(map(_language_of, variants))
         if not (sides := into.sides_among(codes)):

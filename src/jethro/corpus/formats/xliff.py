@@ -27,7 +27,7 @@ class Segment(NamedTuple):
 
 def read_xliff(path: Path, into: Collector) -> None:
     name = into.name_of(path)
-    for unit in stream_units(path, "xliff", UNITS):
+    for unit in stream_units(path, ["xliff"], UNITS):
         label = unit.get("id", "")
         if not (segments := segments_of(unit)):
             into.skip("having no <source>", f"{name}:{place_of(unit, unit, label)}")

@@ -1,6 +1,6 @@
 """Streaming the units of an XML file, so that memory holds one of them at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,7 +14,7 @@ Element: TypeAlias = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
-def stream_units(path: Path, root: str, units: Collection[str]) -> Iterator[Element]:
+def stream_units(path: Path, roots: Sequence[str], units: Collection[str]) -> Iterator[Element]:
     """Each element with one of these names, under its ancestors, until the next is asked for."""
     with open_bytes(path) as stream:
         events = etree.iterparse(
@@ -31,10 +31,10 @@ def stream_units(path: Path, root: str, units: Collection[str]) -> Iterator[Elem
         )
         try:
             _, top = next(events)
-            if local_name(top) != root:
+            if local_name(top) not in roots:
                 raise InputError(
                     f"{path}, line {top.sourceline}: starts with <{local_name(top)}>, not "
-                    f"<{root}>. Give the file the extension of its format."
+                    f"<{'> or <'.join(roots)}>. Give the file the extension of its format."
                 )
             yield from _finished_units(events, units)
         except etree.XMLSyntaxError as error:

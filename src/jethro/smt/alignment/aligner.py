@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.model import Model, Weights
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.symmetrization import symmetrize
-from jethro.smt.alignment.wordlist import Wordlist
+from jethro.smt.alignment.wordlist import Wordlist, profiles
 
 _WORDS = "words.json"
 
@@ -29,6 +29,32 @@ class Counts(ArrayRecord):
     jumps: Weights
 
 
+class Evidence(NamedTuple):
+    """What some counts say about the words of a bitext."""
+
+    # At each level, for each entry.
+    links: list[Floats]
+    source_tallies: Weights
+    target_tallies: Weights
+
+    def plus(self, other: "Evidence") -> "Evidence":
+        return Evidence(
+            [*map(np.add, self.links, other.links)],
+            self.source_tallies + other.source_tallies,
+            self.target_tallies + other.target_tallies,
+        )
+
+    def model(self, bitext: Bitext, jumps: Weights, settings: AlignmentSettings) -> Model:
+        return Model(
+            np.stack([*self.links, settings.spelling * bitext.likeness], axis=1, dtype=np.float32),
+            profiles(self.source_tallies),
+            profiles(self.target_tallies),
+            jumps,
+            settings.null_probability,
+            settings.smoothing,
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Aligner:
     source: Wordlist
@@ -38,20 +64,20 @@ class Aligner:
 
     def align(self, bitext: Bitext, threads: int) -> Links:
         """A pair's links do not depend on the other pairs, and nothing is learnt from them."""
+        model = self.evidence(bitext).model(bitext, self.counts.jumps, self.settings)
+        return read_links(bitext, model, self.settings, threads)
+
+    def evidence(self, bitext: Bitext) -> Evidence:
         source = self.source.stems_of(bitext.source.spellings)
         target = self.target.stems_of(bitext.target.spellings)
         sought = pair_keys(source[:, bitext.source_words], target[:, bitext.target_words])
         links = [_look_up(keys, *level) for keys, level in zip(sought, self._links, strict=True)]
         source_links, target_links = self._totals
-        model = Model(
-            np.stack([*links, self.settings.spelling * bitext.likeness], axis=1, dtype=np.float32),
-            self.source.profiles(source, source_links),
-            self.target.profiles(target, target_links),
-            self.counts.jumps,
-            self.settings.null_probability,
-            self.settings.smoothing,
+        return Evidence(
+            [each.astype(np.float32) for each in links],
+            self.source.tallies(source, source_links),
+            self.target.tallies(target, target_links),
         )
-        return read_links(bitext, model, self.settings, threads)
 
     def save(self, folder: Path) -> None:
         self.counts.save(folder)

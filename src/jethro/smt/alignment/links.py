@@ -1,6 +1,6 @@
 """The word links of a corpus."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,6 +18,7 @@ from jethro.arrays import (
     rows_of_values,
 )
 from jethro.corpus.encoded import Sentences
+from jethro.corpus.sources import Spelt
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,3 +79,7 @@ class Links(ArrayRecord):
         source, target = self.pairs.T
         faulty = (source >= source_lengths[rows]) | (target >= target_lengths[rows])
         return np.bincount(rows[faulty | (source < 0) | (target < 0)], minlength=len(self)) > 0
+
+
+# From sources and their translations to the links between them.
+Align = Callable[[Spelt, Spelt], Links]

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from anyascii import anyascii
@@ -34,14 +35,18 @@ def likeness(
     letters = _letters(source_words), _letters(target_words)
     common = _native.common_letters(*letters, source, target)
     source_lengths, target_lengths = (np.diff(offsets).astype(np.uint8) for _, offsets in letters)
+    found: Floats = _likenesses()[common, source_lengths[source], target_lengths[target]]
+    return found
 
-    # The result depends on three small numbers, so it is looked up.
+
+@cache
+def _likenesses() -> Floats:
+    """By the number of common letters, and the two lengths."""
     shared, left, right = np.ogrid[: _MAX_LETTERS + 1, : _MAX_LETTERS + 1, : _MAX_LETTERS + 1]
     share = 2 * shared / np.maximum(left + right, 1)
-    table = np.clip((share - _CHANCE) / (1 - _CHANCE), 0, 1).astype(np.float32) ** 4
+    table: Floats = np.clip((share - _CHANCE) / (1 - _CHANCE), 0, 1).astype(np.float32) ** 4
     table[(share < 1) & (np.minimum(left, right) < _MIN_LETTERS)] = 0
-    found: Floats = table[common, source_lengths[source], target_lengths[target]]
-    return found
+    return table
 
 
 def _is_wide(word: str) -> bool:

@@ -7,7 +7,7 @@ et al. 2009). So two rare words cannot vouch for each other, and their stems and
 import numpy as np
 
 from jethro import _native
-from jethro.smt.alignment.aligner import Aligner, Counts, read_links
+from jethro.smt.alignment.aligner import Aligner, Counts, Evidence, read_links
 from jethro.smt.alignment.bitext import Bitext
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.model import NO_JUMPS, Model, Weights, first_jumps, smooth_jumps
@@ -25,11 +25,7 @@ def train_aligner(
 ) -> tuple[Aligner, Links]:
     """The aligner, and the links of its own corpus. Both are the same at any thread count."""
     estimator = _Estimator(bitext, settings, threads)
-    links = np.zeros(len(bitext.source_words))
-    for iteration in range(settings.ibm1_iterations):
-        model = estimator.model(links, NO_JUMPS)
-        links, _ = bitext.update_beliefs(model, _STEP if iteration else 1, threads)
-    jumps = first_jumps()
+    links, jumps = _ibm1_links(bitext, estimator, settings, threads), first_jumps()
     for _ in range(settings.hmm_iterations):
         links, jump_counts = bitext.update_beliefs(estimator.model(links, jumps), _STEP, threads)
         jumps = smooth_jumps(jump_counts)
@@ -37,11 +33,37 @@ def train_aligner(
     return estimator.aligner(links, jumps), read_links(bitext, model, settings, threads)
 
 
+def align_and_adapt(aligner: Aligner, bitext: Bitext, threads: int) -> Links:
+    """Train on the bitext from the aligner's counts, so that its new words explain each other."""
+    settings, jumps = aligner.settings, aligner.counts.jumps
+    estimator = _Estimator(bitext, settings, threads, prior=aligner.evidence(bitext))
+    links = _ibm1_links(bitext, estimator, settings, threads)
+    for _ in range(settings.hmm_iterations):
+        links, _ = bitext.update_beliefs(estimator.model(links, jumps), _STEP, threads)
+    return read_links(bitext, estimator.model(links, jumps), settings, threads)
+
+
+def _ibm1_links(
+    bitext: Bitext, estimator: "_Estimator", settings: AlignmentSettings, threads: int
+) -> Weights:
+    links = np.zeros(len(bitext.source_words))
+    for iteration in range(settings.ibm1_iterations):
+        model = estimator.model(links, NO_JUMPS)
+        links, _ = bitext.update_beliefs(model, _STEP if iteration else 1, threads)
+    return links
+
+
 class _Estimator:
     """The M-step: from the links of each entry of a bitext to a model."""
 
-    def __init__(self, bitext: Bitext, settings: AlignmentSettings, threads: int) -> None:
-        self._settings = settings
+    def __init__(
+        self,
+        bitext: Bitext,
+        settings: AlignmentSettings,
+        threads: int,
+        prior: Evidence | None = None,
+    ) -> None:
+        self._bitext, self._settings, self._prior = bitext, settings, prior
         self._source = Wordlist(bitext.source.frequencies())
         self._target = Wordlist(bitext.target.frequencies())
         self._source_stems = self._source.stems_of(bitext.source.spellings)
@@ -55,25 +77,26 @@ class _Estimator:
             ]
             for source, target in zip(self._source_stems, self._target_stems, strict=True)
         ]
-        self._entries = np.empty((len(bitext.likeness), len(self._stem_pairs) + 1), np.float32)
-        self._entries[:, -1] = settings.spelling * bitext.likeness
 
     def model(self, links: Weights, jumps: Weights) -> Model:
         linked = np.flatnonzero(links)
         counts = links[linked]
-        for level, pairs in enumerate(self._stem_pairs):
-            totals = np.bincount(pairs[linked], counts, minlength=pairs.max(initial=0) + 1)
-            self._entries[:, level] = totals.astype(np.float32)[pairs]
+        totals = (
+            np.bincount(pairs[linked], counts, minlength=pairs.max(initial=0) + 1)
+            for pairs in self._stem_pairs
+        )
         source_links = self._source.sums_by_stem(self._source_words[linked], counts)
         target_links = self._target.sums_by_stem(self._target_words[linked], counts)
-        return Model(
-            self._entries,
-            self._source.profiles(self._source_stems, source_links),
-            self._target.profiles(self._target_stems, target_links),
-            jumps,
-            self._settings.null_probability,
-            self._settings.smoothing,
+        evidence = Evidence(
+            [
+                t.astype(np.float32)[pairs]
+                for t, pairs in zip(totals, self._stem_pairs, strict=True)
+            ],
+            self._source.tallies(self._source_stems, source_links),
+            self._target.tallies(self._target_stems, target_links),
         )
+        evidence = evidence.plus(self._prior) if self._prior else evidence
+        return evidence.model(self._bitext, jumps, self._settings)
 
     def aligner(self, links: Weights, jumps: Weights) -> Aligner:
         kept = links >= _MIN_LINKS

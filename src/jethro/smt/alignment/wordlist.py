@@ -35,14 +35,15 @@ class Wordlist:
         of_words = np.bincount(words, counts, minlength=self.stems.shape[1])
         return [np.bincount(level, of_words).astype(np.float64) for level in self.stems]
 
-    def profiles(self, word_stems: Ids, links: Sequence[Weights]) -> Floats:
-        """The rows of `Model.source_words` for these words, given each stem's links."""
-        occurrences = [
-            counts[level] + 1 for counts, level in zip(self._occurrences, word_stems, strict=True)
-        ]
-        columns = [
-            *(counts[level] for counts, level in zip(links, word_stems, strict=True)),
-            *(occurrences[WHOLE] / of_stem for of_stem in occurrences),
-            occurrences[WHOLE] / self._text_size,
-        ]
-        return np.stack(columns, axis=1, dtype=np.float32)
+    def tallies(self, word_stems: Ids, links: Sequence[Weights]) -> Weights:
+        """For these words: links and occurrences at each level, and the text's size."""
+        counts = zip([*links, *self._occurrences], [*word_stems] * 2, strict=True)
+        sizes = np.full(word_stems.shape[1], self._text_size)
+        return np.stack([*(of_stems[level] for of_stems, level in counts), sizes])
+
+
+def profiles(tallies: Weights) -> Floats:
+    """The rows of `Model.source_words`."""
+    links, occurrences, sizes = np.split(tallies, [WHOLE + 1, -1])
+    whole = occurrences[WHOLE] + 1
+    return np.vstack([links, whole / (occurrences + 1), whole / sizes], dtype=np.float32).T.copy()

@@ -1,5 +1,6 @@
 """The sides of rules, where they lie in a flat array of words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -35,6 +36,24 @@ class Sides:
         records["start"], records["size"] = phrases.offsets[:-1], phrases.lengths
         records["gap_at"] = NO_GAP
         return cls(records)
+
+    @classmethod
+    def of_places(cls, places: Sequence[int]) -> Self:
+        """One side, from what `places` gives of it. A gap at either end is one word long."""
+        record = np.zeros(1, dtype=SIDE)
+        first = next(at for at, place in enumerate(places) if place >= 0)
+        record["start"], record["size"], record["gap_at"] = (
+            places[first] - first,
+            len(places),
+            NO_GAP,
+        )
+        for at, place in enumerate(places):
+            if place < 0:
+                is_inner = 0 < at < len(places) - 1 and min(places[at - 1], places[at + 1]) >= 0
+                record["gap_at"][0, GAPS.index(place)] = at
+                length = places[at + 1] - places[at - 1] - 1 if is_inner else 1
+                record["gap_lengths"][0, GAPS.index(place)] = length
+        return cls(record)
 
     def __len__(self) -> int:
         return len(self.records)

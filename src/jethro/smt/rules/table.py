@@ -14,8 +14,8 @@ from jethro.smt.alignment.links import Links
 
 # Moses' own limit for a source phrase.
 MAX_PHRASE_WORDS = 20
-# The column of log p(e|f) among the translation scores.
-DIRECT = 2
+# The columns of log p(f|e) and log p(e|f) among the translation scores.
+INVERSE, DIRECT = 0, 2
 
 
 @dataclass(frozen=True, eq=False)

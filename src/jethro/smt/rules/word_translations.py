@@ -40,7 +40,7 @@ def word_translations(
         pairs = pairs.without(_locate(table, part), part.counts)
         lexicon = lexicon.without(part_lexicon)
 
-    rules = _one_word_rules(table)
+    rules = one_word_rules(table)
     rules = rules[pairs.counts[rules] > 0]
     source = table.node_words[pairs.sources[rules]]
     target = table.target_words[table.target_offsets[pairs.targets[rules]]]
@@ -56,7 +56,7 @@ def word_translations(
     return WordTranslations(lexicon.source[kept], lexicon.target[kept], scores[kept])
 
 
-def _one_word_rules(table: RuleTable) -> Ids:
+def one_word_rules(table: RuleTable) -> Ids:
     # The root holds no rule, so those of its children come first.
     end = table.first_rule[table.first_child[ROOT + 1]]
     phrases = table.rule_targets[:end]

@@ -1,0 +1,178 @@
+// All text goes in as text nodes. The server counts code points, so texts are split into those.
+
+const DOUBTFUL = 0.4;
+const PAUSE_MS = 200;
+const [models, key, error, source, translation, details, correction, suggestion, teach, status] = [
+  "models", "key", "error", "source", "translation", "details", "correction", "suggestion", "teach", "status",
+].map((id) => document.getElementById(id));
+
+let served = [];
+// The explanation on show, and the translation that the correction was last filled with.
+let shown = null;
+let filled = "";
+
+function element(name, children, properties = {}) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...[children].flat());
+  return made;
+}
+
+const slice = (characters, start, end) => characters.slice(start, end).join("");
+const percent = (share) => `${Math.round(100 * share)}%`;
+
+async function call(path, fields = {}) {
+  const body = JSON.stringify({ ...served[models.selectedIndex], ...fields, api_key: key.value });
+  const reply = await fetch(path, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+  const content = await reply.json();
+  if (reply.status === 403) key.hidden = false;
+  if (!reply.ok) throw new Error(content.error);
+  error.hidden = true;
+  return content;
+}
+
+function report(problem) {
+  error.textContent = problem instanceof TypeError ? "The server does not answer." : problem.message;
+  error.hidden = false;
+}
+
+// Runs `work` once typing pauses. It is told whether it is still the latest run.
+function afterPause(work) {
+  let timer;
+  let runs = 0;
+  return () => {
+    const run = ++runs;
+    clearTimeout(timer);
+    timer = setTimeout(() => work(() => run === runs).catch(report), PAUSE_MS);
+  };
+}
+
+const translate = afterPause(async (isLatest) => {
+  const explanation = source.value.trim() ? await call("explain", { q: source.value, examples: 0 }) : null;
+  if (isLatest()) show(explanation);
+});
+
+const complete = afterPause(async (isLatest) => {
+  const prefix = correction.value;
+  if (!source.value.trim() || correction.selectionEnd < prefix.length) return;
+  const { completions } = await call("complete", { q: source.value, prefix });
+  if (!isLatest() || correction.value !== prefix) return;
+  suggestion.textContent = completions[0];
+  suggestion.hidden = completions[0] === prefix;
+});
+
+function show(explanation) {
+  shown = explanation;
+  const text = explanation?.text ?? "";
+  const characters = [...text];
+  let end = 0;
+  const nodes = (explanation?.sentences ?? []).flatMap((sentence) =>
+    sentence.words.flatMap((word) => {
+      const gap = slice(characters, end, word.span[0]);
+      end = word.span[1];
+      const node = element("span", word.text, { className: "word", tabIndex: 0 });
+      node.classList.toggle("doubtful", word.confidence < DOUBTFUL);
+      node.onmouseenter = node.onfocus = () => describe(node, word, sentence);
+      return [gap, node];
+    }),
+  );
+  translation.replaceChildren(...nodes, slice(characters, end));
+  details.replaceChildren();
+  // What the user has written is never overwritten.
+  if (correction.value === filled || !correction.value) setCorrection((filled = text));
+  updateTeach();
+}
+
+function describe(node, word, sentence) {
+  translation.querySelector(".chosen")?.classList.remove("chosen");
+  node.classList.add("chosen");
+  const origins = { taught: "a taught pair", memory: "the memory", model: word.is_term && "the glossary" };
+  const advice = word.advice;
+  const rows = {
+    Word: element("b", word.text),
+    Source: marked(word, sentence),
+    From: origins[sentence.origin],
+    Confidence: percent(word.confidence),
+    Rule: ruleOf(word, sentence),
+    Advice: advice && `weighs ${percent(advice.gate)}, and gives this word ${percent(advice.advice_probability)}; `
+      + `the network gives it ${percent(advice.network_probability)}`,
+    Recommended: advice?.recommendations.map((each) => `${each.text} ${percent(each.probability)}`).join(", "),
+    Alternatives: word.alternatives.map((text) => element("button", text, { onclick: () => choose(word, text) })),
+  };
+  const kept = Object.entries(rows).filter(([, value]) => value && value.length !== 0);
+  details.replaceChildren(...kept.flatMap(([name, value]) => [element("dt", name), element("dd", value, { dir: "auto" })]));
+}
+
+const meets = ([start, end], spans) => spans.some((span) => span[0] < end && start < span[1]);
+
+function marked(word, sentence) {
+  const characters = [...shown.source];
+  return sentence.source_spans.flatMap((span, at, spans) => {
+    const text = slice(characters, ...span);
+    const gap = at ? slice(characters, spans[at - 1][1], span[0]) : "";
+    return [gap, meets(span, word.sources) ? element("mark", text) : text];
+  });
+}
+
+function ruleOf(word, sentence) {
+  const rule = sentence.rules.find((each) => each.positions.some((at) => meets(sentence.source_spans[at], word.sources)));
+  return rule && `${rule.source} → ${rule.target} (${rule.origin})`;
+}
+
+// In an untouched translation the word is replaced. Otherwise the choice goes where the caret is.
+function choose(word, text) {
+  if (correction.value === shown.text) {
+    const characters = [...shown.text];
+    setCorrection(slice(characters, 0, word.span[0]) + text + slice(characters, word.span[1]));
+  } else {
+    correction.setRangeText(text, correction.selectionStart, correction.selectionEnd, "end");
+  }
+  correction.focus();
+}
+
+function setCorrection(text) {
+  correction.value = text;
+  suggestion.hidden = true;
+  updateTeach();
+}
+
+function updateTeach() {
+  teach.disabled = !correction.value.trim() || shown?.source !== source.value;
+}
+
+async function listModels() {
+  served = await call("models");
+  models.replaceChildren(...served.map((each) => new Option(`${each.source} → ${each.target} (${each.model})`)));
+  translate();
+}
+
+source.oninput = models.onchange = () => {
+  status.textContent = "";
+  updateTeach();
+  translate();
+};
+correction.oninput = () => {
+  status.textContent = "";
+  suggestion.hidden = true;
+  updateTeach();
+  complete();
+};
+correction.onkeydown = (event) => {
+  if (event.key === "Escape") suggestion.hidden = true;
+  if (event.key !== "Tab" || event.shiftKey || suggestion.hidden) return;
+  event.preventDefault();
+  suggestion.click();
+};
+suggestion.onclick = () => setCorrection(suggestion.textContent);
+teach.onclick = async () => {
+  try {
+    const taught = correction.value;
+    await call("suggest", { q: source.value, s: taught });
+    filled = taught;
+    status.textContent = "Learnt.";
+    translate();
+  } catch (problem) {
+    report(problem);
+  }
+};
+key.onchange = () => listModels().catch(report);
+listModels().catch(report);

@@ -1,0 +1,1 @@
+"""Why a translation is as it is, and three ways to show that."""
