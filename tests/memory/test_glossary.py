@@ -90,6 +90,7 @@ def test_a_doubtful_file_is_refused(tmp_path, name, text, message):
             "``list`` %s files, Python 3, Python 3.1",
             ["Python 3"],
         ),
+        ("en", ["C"], "C++, C# and C.", ["C"]),
         ("en", ["café"], "cafe\u0301 cafe", ["cafe\u0301"]),
         ("zh", ["数据", "机器学习", "学习"], "机器学习的数据库", ["机器学习", "数据"]),
         ("zh", ["类", "GIL 锁"], "这个类的类型有GIL锁", ["类", "GIL锁"]),
@@ -111,3 +112,11 @@ def test_a_name_is_not_the_common_word_and_the_exact_case_wins():
     )
     found = glossary.find(line, Codec("en", False, False).encode(line))
     assert found == [((8, 15), []), ((16, 21), ["A"]), ((22, 27), ["a"])]
+
+
+def test_a_later_row_is_no_header(tmp_path):
+    assert [*read(tmp_path, "a.csv", "列表,list\n中文,English\n对象,object\n")] == [
+        "列表",
+        "中文",
+        "对象",
+    ]

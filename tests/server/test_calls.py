@@ -289,3 +289,16 @@ def test_a_model_that_is_trained_again_is_served_on(tmp_path):
     client = client_of(train(toy_pairs(100)))
     train([(source, target.replace("cat", "lynx")) for source, target in toy_pairs(100)])
     assert "lynx" in client.post("/translate", json=EO_EN | {"q": LINE}).json()["translatedText"]
+
+
+def test_a_glossary_that_breaks_is_the_servers_fault_until_it_is_mended(copy, tmp_path):
+    (path := tmp_path / "terms.csv").write_text("kato,lynx\n")
+    client = TestClient(
+        make_app(Catalogue([copy.folder], Options("phrase", path)), Access()), "http://localhost"
+    )
+    path.unlink()
+    reply = client.post("/translate", json=EO_EN | {"q": LINE})
+    assert (reply.status_code, path.name in reply.text) == (503, False)
+    path.write_text("kato,puma\nhundo,wolf\n")
+    reply = client.post("/translate", json=EO_EN | {"q": LINE, "glossary": {"Hundo": "fox"}})
+    assert reply.json() == {"translatedText": "The big puma sees the fox."}

@@ -70,3 +70,30 @@ def test_completions_are_distinct_and_start_with_what_was_typed(model, line, pre
     texts = complete(model, line, prefix, system, nbest=3, glossary={"hundo": "wolf"})
     assert 1 <= len(texts) == len(set(texts)) <= 3
     assert all(text.startswith(prefix) for text in texts)
+
+
+@pytest.mark.parametrize("system", ["phrase", "combined"])
+@pytest.mark.parametrize(
+    ("line", "prefix", "glossary", "rest"),
+    [
+        ("La kato vidas la hundo.", "I think that the", {"kato": "puss"}, " puss sees the dog."),
+        ("La kato vidas la hundo.", "The cat sees the", {"kato": "puss"}, " dog."),
+        ("La kato vidas la hundo.", "The cat sees the big old", {"hundo": "wolf"}, " wolf."),
+        ("La kato vidas la hundo.", "The", {"hundo": "theme"}, " cat sees the theme."),
+        ("La <b>kato</b> vidas la hundo.", "", {}, "The <b>cat</b> sees the dog."),
+        ("La <b>kato</b> vidas la hundo.", "A <b>c", {}, "at</b> sees the dog."),
+        ("La <b>kato</b> vidas la hundo.", "The <b>cat<", {}, "/b> sees the dog."),
+        ("La kato vidas la %s.", "The cat sees the %", {}, "s."),
+        ("La kato vidas la 255.", "The cat sees the 2", {}, "55."),
+    ],
+)
+def test_what_follows(model, system, line, prefix, glossary, rest):
+    assert complete(model, line, prefix, system, glossary=glossary) == [prefix + rest]
+
+
+def test_a_taught_sentence_of_a_line_is_finished_as_taught(copy):
+    copy.learn("Malfermu.", "Open the sandbox.")
+    copy.learn("Bone.", "OK.")
+    assert complete(copy, "Bone. Malfermu.", "OK. Open the s", exact_matches=True) == [
+        "OK. Open the sandbox."
+    ]

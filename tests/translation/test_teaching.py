@@ -141,3 +141,13 @@ def test_models_without_a_table_or_without_an_aligner_learn_too(tmp_path):
     imported.learn("la zebro granda vidas la kato .", "the big zebra sees the cat .")
     assert translate(imported, "la muso amas la zebro .").text == "the mouse likes the zebra ."
     assert translate(imported, "la zebro granda vidas la kato .").exact_match
+
+
+@pytest.mark.parametrize("system", ["phrase", "rnnsearch"])
+def test_a_taught_word_may_start_a_sentence(copy, system):
+    copy.learn(*ZEBRA)
+    assert (
+        translate(copy, "Zebro amas la hundo.", system)
+        .text.lower()
+        .endswith("zebra likes the dog.")
+    )

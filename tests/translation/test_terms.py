@@ -44,6 +44,7 @@ def test_an_empty_target_keeps_the_source_as_it_is_written(model, system):
         ("Kato", {"kato": "feline"}, ["Feline"]),
         ("kato kato kato kato", {"kato": "C++ (v2)"}, ["C++ (v2)"] * 4),
         ("La muso vidas Vindozo 11 %s.", {"Vindozo 11": "os.path 12"}, ["os.path 12", "%s"]),
+        ("La kato vidas.", {"kato": "a￭"}, [" a￭ "]),
         ("42", {"42": "the answer"}, ["he answer"]),
         ("La <b>kato</b> vidas.", {"kato": "<i>x</i> | y"}, ["<b><i>x</i> | y</b>"]),
         ("La Dr. Kato. Jes vidas.", {"Kato. Jes": "Whole"}, ["Whole"]),
@@ -91,3 +92,11 @@ def test_a_chinese_term_cuts_only_words_that_the_model_does_not_know(tmp_path):
     assert translate(model, "打开杰斯罗", {"杰斯罗": "Jethro"}).text.endswith(" Jethro")
     assert translate(model, "关闭数据库", {"数据": "figures"}).text == "close the database"
     assert "figures" in translate(model, "关闭数据结构", {"数据": "figures"}).text.split()
+
+
+@pytest.mark.parametrize("system", ["phrase", "rnnsearch+advice", "transformer", "combined"])
+@pytest.mark.parametrize("exact_matches", [True, False])
+def test_another_words_translation_does_not_pass_for_the_term(model, system, exact_matches):
+    line, glossary = "La kato vidas la hundo.", {"kato": "dog", "hundo": "cat"}
+    result = translate(model, line, glossary, system, exact_matches=exact_matches)
+    assert result.text == "The dog sees the cat."

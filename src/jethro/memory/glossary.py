@@ -1,6 +1,7 @@
 """A glossary, and where its terms are in a line."""
 
 import json
+import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,6 +21,8 @@ FILE_NAME = "glossary.json"
 MAX_TERM_CHARACTERS, MAX_FORMS = 200, 50
 # A program needs these, so no term may take their place.
 _UNTOUCHABLE = (Mask.PLACEHOLDER, Mask.TAG)
+# `C++` and `C#` are not `C`.
+_GOES_ON = re.compile(r"(?<=[A-Za-z])(?:\+\+|#)")
 
 
 class Found(NamedTuple):
@@ -89,7 +92,8 @@ class Glossary:
                 end = start + len(key)
                 if end in ends and len(key) >= max(needs.get(start, 0), needs.get(end, 0)):
                     span = starts[start], ends[end]
-                    found += self._meant(key, line[slice(*span)], span)
+                    if not _GOES_ON.match(line, span[1]):
+                        found += self._meant(key, line[slice(*span)], span)
         return found
 
     def _keys_at(self, text: str, start: int) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from filelock import FileLock
 
 from jethro.errors import ModelError
-from jethro.files import replacing, sync_folder
+from jethro.files import PARTIAL_SUFFIX, replacing, sync_folder
 from jethro.memory.store import key_of
 
 FILE_NAME = "taught.jsonl"
@@ -88,6 +88,8 @@ class LessonLog:
             self._write([*change(self.read())])
 
     def _write(self, lessons: list[Lesson]) -> None:
+        for abandoned in self._path.parent.glob(f".{FILE_NAME}.*{PARTIAL_SUFFIX}"):
+            abandoned.unlink()
         with replacing(self._path) as file:
             print(json.dumps({"log": secrets.token_hex(8)}), file=file)
             file.writelines(map(Lesson.line, lessons))

@@ -1,6 +1,6 @@
 """Terms in a network's translations: put in by word links, and chosen by its probability."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, product
 
@@ -38,21 +38,21 @@ def with_terms(
     def draft(row: int, hypothesis: Hypothesis) -> _Draft:
         return _Draft(hypothesis, sources.spelt_copies[row], terms[row], numbering, fixed)
 
-    def unfinished(rows: Iterable[int]) -> Iterator[int]:
+    def unfinished(rows: Iterable[int], is_whole: Callable[[_Draft], bool]) -> Iterator[int]:
         for row in rows:
-            whole = [each for each in lists[row] if not draft(row, each).missing]
+            whole = [each for each in lists[row] if is_whole(draft(row, each))]
             lists[row] = whole or lists[row][:1]
             if not whole:
                 yield row
 
-    rows = [*unfinished(row for row in range(len(lists)) if terms[row])]
+    rows = [*unfinished((row for row in range(len(lists)) if terms[row]), _Draft.has_every_term)]
     if rows:
-        words = [draft(row, lists[row][0]).words for row in rows]
-        links = align([sources.spelt[row] for row in rows], words)
+        drafts = [draft(row, lists[row][0]) for row in rows]
+        links = align([sources.spelt[row] for row in rows], [each.words for each in drafts])
         for at, row in enumerate(rows):
-            lists[row] = [_relinked(lists[row][0], links[at].tolist(), terms[row])]
+            lists[row] = [drafts[at].relinked([(i, j) for i, j in links[at].tolist()])]
     for _ in range(max(map(len, terms), default=0)):
-        if not (rows := [*unfinished(rows)]):
+        if not (rows := [*unfinished(rows, lambda each: not each.missing)]):
             break
         mendings = [[*draft(row, lists[row][0]).mendings()] for row in rows]
         for row, ranked in zip(
@@ -62,29 +62,9 @@ def with_terms(
     return lists
 
 
-def _relinked(
-    hypothesis: Hypothesis, aligned: list[list[int]], terms: Sequence[Term]
-) -> Hypothesis:
-    """The aligner knows better than attention which word renders which, where it has a view."""
-    links = [(position, at) for position, at in aligned if at not in hypothesis.copies]
-    linked = {at for _, at in links}
-    loose = {at: position for position, at in hypothesis.links if at not in linked}
-    # A term that nothing renders has mostly become some word that renders nothing.
-    strays = [at for at in loose if at not in hypothesis.copies]
-    for term in terms:
-        rendered = {*(position for position, _ in links), *loose.values()}
-        if strays and links and rendered.isdisjoint(term.positions):
-            near = _nearest(links, term)
-            if abs((at := min(strays, key=lambda at: abs(at - near))) - near) <= _REACH:
-                loose[at] = term.positions[0]
-                strays.remove(at)
-    links += [(position, at) for at, position in loose.items()]
-    return replace(hypothesis, links=tuple(sorted(links)))
-
-
 def _nearest(links: Iterable[tuple[int, int]], term: Term) -> int:
     """The target word whose source is nearest to the term."""
-    return min((abs(position - term.positions[0]), at) for position, at in links)[1]
+    return min(((abs(source - term.positions[0]), at) for source, at in links), default=(0, 0))[1]
 
 
 class _Draft:
@@ -98,7 +78,7 @@ class _Draft:
     ) -> None:
         self.hypothesis, self._numbering, self._fixed = hypothesis, numbering, fixed
         self.words = hypothesis.spelt(numbering.target_vocabulary, spelt_copies)
-        places = locate(terms, self.words, hypothesis.links)
+        self._terms, places = terms, locate(terms, self.words, hypothesis.links)
         self._places: list[Place] = [place for place in places if place]
         typed = {position for position, at in hypothesis.links if at < fixed}
         self.missing = [
@@ -106,6 +86,29 @@ class _Draft:
             for term, place in zip(terms, places, strict=True)
             if not place and typed.isdisjoint(term.positions)
         ]
+
+    def has_every_term(self) -> bool:
+        return len(self._places) == len(self._terms)
+
+    def relinked(self, aligned: list[tuple[int, int]]) -> Hypothesis:
+        """The aligner knows better than attention which word renders which, where it has a view."""
+        hypothesis = self.hypothesis
+        links = [(position, at) for position, at in aligned if at not in hypothesis.copies]
+        for term, place in zip(self._terms, locate(self._terms, self.words, links), strict=True):
+            links += [(term.positions[0], at) for at in (place.positions if place else ())]
+        settled = {at for _, at in links} | ({*range(self._fixed)} - hypothesis.copies.keys())
+        loose = {at: position for position, at in hypothesis.links if at not in settled}
+        # A term that nothing renders has mostly become some word that renders nothing.
+        strays = [at for at in loose if at not in hypothesis.copies]
+        for term in self._terms:
+            rendered = {*(position for position, _ in links), *loose.values()}
+            if strays and links and rendered.isdisjoint(term.positions):
+                near = _nearest(links, term)
+                if abs((at := min(strays, key=lambda at: abs(at - near))) - near) <= _REACH:
+                    loose[at] = term.positions[0]
+                    strays.remove(at)
+        links += [(position, at) for at, position in loose.items()]
+        return replace(hypothesis, links=tuple(sorted({*links})))
 
     def mendings(self) -> Iterator[Hypothesis]:
         """The ways to give it its first missing term."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from babel import Locale
 
-from jethro.errors import InputError, SettingsError
+from jethro.errors import InputError, ModelError, SettingsError
 from jethro.memory.glossary import Glossary
 from jethro.text.languages import base_language, best_matches, script_of
 from jethro.training.corpus_files import load_numbering
@@ -40,10 +40,12 @@ class Served:
     def options(self, glossary: Glossary | None = None) -> dict[str, Any]:
         """For a call of the model. A request's own glossary adds to the server's."""
         system, file, encoding, threads, _ = self._options
-        if file:
-            own = self._model.read_glossary(file, encoding=encoding)
-            glossary = Glossary(own.targets | glossary.targets) if glossary else own
-        return {"system": system, "glossary": glossary, "threads": threads}
+        glossaries = [glossary] if glossary else []
+        try:
+            glossaries += [self._model.read_glossary(file, encoding=encoding)] if file else []
+        except InputError as error:  # It is no client's fault.
+            raise ModelError(str(error)) from None
+        return {"system": system, "glossary": glossaries, "threads": threads}
 
     def familiarity(self, text: str) -> float:
         """The share of the text's letters that are in words which the model was trained on."""

@@ -37,8 +37,9 @@ class Fields:
 
     @property
     def characters(self) -> int:
-        """Roughly how much there is to do."""
-        return sum(len(v[1] if isinstance(v, tuple) else str(v)) for v in self.values.values())
+        """Roughly how much there is to do. A file is mostly markup, and is translated in turns."""
+        sizes = (len(v[1] if isinstance(v, tuple) else str(v)) for v in self.values.values())
+        return min(sum(sizes), MAX_CHARACTERS)
 
     def text(self, name: str, default: str | None = None) -> str:
         """Without a default, it may be neither missing nor empty."""

@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 from fastapi import APIRouter, HTTPException, Request
 
-from jethro.server.fields import Fields
 from jethro.server.service import Service
 from jethro.translation.model import MAX_EXPLAINED_CHARACTERS
 
@@ -25,7 +24,7 @@ def routes(service: Service) -> APIRouter:
         async with service.serving(request) as fields:
             served, line, glossary = (
                 service.served(fields),
-                _short(fields),
+                _short(fields.text("q")),
                 service.glossary(fields),
             )
             examples = fields.count("examples", 2, _MAX_LISTED)
@@ -39,11 +38,11 @@ def routes(service: Service) -> APIRouter:
         async with service.serving(request) as fields:
             served, line, glossary = (
                 service.served(fields),
-                _short(fields),
+                _short(fields.text("q")),
                 service.glossary(fields),
             )
             prefix, nbest = (
-                fields.text("prefix", ""),
+                _short(fields.text("prefix", "")),
                 1 + fields.count("alternatives", 0, _MAX_LISTED),
             )
             completions = await service.call(
@@ -67,8 +66,8 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-def _short(fields: Fields) -> str:
+def _short(text: str) -> str:
     """These calls hold the worker until they are done."""
-    if len(line := fields.text("q")) > MAX_EXPLAINED_CHARACTERS:
+    if len(text) > MAX_EXPLAINED_CHARACTERS:
         raise HTTPException(413, f"This call takes {MAX_EXPLAINED_CHARACTERS:,} characters.")
-    return line
+    return text

@@ -61,6 +61,6 @@ async def _reply_to(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, ModelError | OSError):
         log.error("%s", error)
         return JSONResponse(
-            {"error": "The model's folder cannot be used. See the server's log."}, 503
+            {"error": "The model or its glossary cannot be used. See the server's log."}, 503
         )
     return JSONResponse({"error": str(error)}, 400)

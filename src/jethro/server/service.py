@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate, groupby
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -24,7 +25,7 @@ from jethro.translation.results import Translation
 T = TypeVar("T")
 
 # A long request goes to the worker in parts, between which the short ones get their turn.
-_LINES_A_TURN = 100
+_CHARACTERS_A_TURN = 3_000
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,9 @@ class Service:
 
     async def translate(self, order: Order, lines: list[str]) -> list[Translation]:
         results = []
-        for start in range(0, len(lines), _LINES_A_TURN):
-            part = self.worker.translate(order, lines[start : start + _LINES_A_TURN])
+        ends = accumulate(len(line) + 1 for line in lines)
+        for _, turn in groupby(zip(ends, lines, strict=True), lambda x: x[0] // _CHARACTERS_A_TURN):
+            part = self.worker.translate(order, [line for _, line in turn])
             results += await asyncio.wrap_future(part)
         return results
 

@@ -27,6 +27,11 @@ def project(lifted: Lifted, cells: Sequence[Cell], end: int) -> list[tuple[int, 
     return list(projection.place(lifted.wraps, range(len(projection.cells)), end))
 
 
+def with_tags(text: str, tags: Sequence[tuple[int, str]]) -> str:
+    parts = (text[slice(*span)] for span in pairwise([0, *(place for place, _ in tags), len(text)]))
+    return "".join(part + tag for part, (_, tag) in zip(parts, [*tags, (0, "")], strict=True))
+
+
 def _parts(cell: Cell, lifted: Lifted) -> list[Cell]:
     """A tag can stand inside a copied word, as in `H<sub>2</sub>O`."""
     if not cell.is_copy:

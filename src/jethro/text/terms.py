@@ -35,12 +35,14 @@ def folded(word: str) -> str:
 def locate(
     terms: Sequence[Term], words: Sequence[str], links: Iterable[tuple[int, int]]
 ) -> list[Place | None]:
-    """No word serves two terms. Those that are linked to a term go to it before any other."""
+    """A form counts if it is linked to its term, or else to nothing. No word serves two."""
     links, free = set(links), [*map(folded, words)]
+    linked = {at for _, at in links}
     places: list[Place | None] = [None] * len(terms)
     for needs_link, (number, term) in product((True, False), enumerate(terms)):
         for place in () if places[number] else _occurrences(term, words, free):
-            if not needs_link or not links.isdisjoint(product(term.positions, place.positions)):
+            is_own = not links.isdisjoint(product(term.positions, place.positions))
+            if is_own or (not needs_link and linked.isdisjoint(place.positions)):
                 places[number] = place
                 free[place.positions.start : place.positions.stop] = [""] * len(place.positions)
                 break

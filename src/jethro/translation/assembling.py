@@ -3,13 +3,13 @@
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, product
 
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.numbering import Numbering
 from jethro.memory.store import Match
 from jethro.text.gaps import is_notable
-from jethro.text.projection import Cell, project
+from jethro.text.projection import Cell, project, with_tags
 from jethro.text.segmenting import Segment
 from jethro.text.tags import is_block, shifted
 from jethro.text.tokens import Token
@@ -56,8 +56,7 @@ class Assembler:
         tags = project(lifted, joined.cells, len(joined.text.rstrip())) if lifted.wraps else []
         places = [place for place, _ in tags]
         lengths = [*accumulate((len(tag) for _, tag in tags), initial=0)]
-        parts = (joined.text[slice(*span)] for span in pairwise([0, *places, len(joined.text)]))
-        text = "".join(part + tag for part, (_, tag) in zip(parts, [*tags, (0, "")], strict=True))
+        text = with_tags(joined.text, tags)
 
         words, links = [], []
         for cell, origin in zip(joined.cells, joined.origins, strict=True):

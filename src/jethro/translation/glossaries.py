@@ -9,6 +9,8 @@ from jethro.memory.glossary import FILE_NAME, Glossary
 
 # A file, or from each source term to its target, or to its forms.
 GlossarySource = str | PathLike[str] | Mapping[str, str | Sequence[str]] | Glossary
+# Of several, the first that has a term wins.
+Given = GlossarySource | list[GlossarySource] | None
 
 
 def glossary_of(terms: Mapping[str, str | Sequence[str]]) -> Glossary:
@@ -26,8 +28,9 @@ class Glossaries:
         self._folder, self._languages = folder, (source, target)
         self._files: dict[Path, tuple[object, Glossary]] = {}
 
-    def for_call(self, given: GlossarySource | None) -> list[Glossary]:
-        return [*filter(None, [None if given is None else self.read(given), self.stored()])]
+    def for_call(self, given: Given) -> list[Glossary]:
+        named = given if isinstance(given, list) else [] if given is None else [given]
+        return [*filter(None, [*map(self.read, named), self.stored()])]
 
     def read(self, given: GlossarySource, encoding: str = "utf-8") -> Glossary:
         if isinstance(given, Glossary):

@@ -23,7 +23,7 @@ from jethro.training.systems import CONTEXT_NETWORKS, STATISTICAL, canonical_nam
 from jethro.translation.disambiguation import Disambiguation, disambiguate
 from jethro.translation.documents import translate_document
 from jethro.translation.explaining.results import Explanation
-from jethro.translation.glossaries import Glossaries, GlossarySource
+from jethro.translation.glossaries import Given, Glossaries, GlossarySource
 from jethro.translation.requests import Request
 from jethro.translation.results import Translation
 from jethro.translation.teacher import Teacher, teachable, unteachable
@@ -104,7 +104,7 @@ class Model:
         *,
         system: str | None = None,
         nbest: int | None = None,
-        glossary: GlossarySource | None = None,
+        glossary: Given = None,
         exact_matches: bool = True,
         fuzzy_matches: bool = False,
         confidence: bool = False,
@@ -128,7 +128,7 @@ class Model:
         *,
         system: str | None = None,
         nbest: int = 1,
-        glossary: GlossarySource | None = None,
+        glossary: Given = None,
         exact_matches: bool = True,
         threads: int | None = None,
     ) -> list[str]:
@@ -136,7 +136,7 @@ class Model:
         from jethro.translation.completing import complete
 
         for number, text in enumerate((line, prefix), start=1):
-            check_line(text, number)
+            check_line(text, number, MAX_EXPLAINED_CHARACTERS)
         request = self._request(threads, glossary, exact_matches, nbest)
         with self._loading(), self._translator(system).pipeline(request) as pipeline:
             return complete(pipeline, line, prefix)
@@ -146,7 +146,7 @@ class Model:
         line: str,
         *,
         system: str | None = None,
-        glossary: GlossarySource | None = None,
+        glossary: Given = None,
         exact_matches: bool = True,
         examples: int = 2,
         threads: int | None = None,
@@ -221,7 +221,7 @@ class Model:
         out: AnyPath | None = None,
         *,
         system: str | None = None,
-        glossary: GlossarySource | None = None,
+        glossary: Given = None,
         encoding: str = "utf-8",
         exact_matches: bool = True,
         threads: int | None = None,
@@ -253,7 +253,7 @@ class Model:
         *,
         systems: str | Sequence[str] = (),
         references: Sequence[AnyPath] = (),
-        glossary: GlossarySource | None = None,
+        glossary: Given = None,
         encoding: str = "utf-8",
         exact_matches: bool = True,
         keep_unknown: bool = False,
@@ -327,7 +327,7 @@ class Model:
     def _request(
         self,
         threads: int | None,
-        glossary: GlossarySource | None,
+        glossary: Given,
         exact_matches: bool,
         nbest: int | None = None,
     ) -> Request:

@@ -52,7 +52,7 @@ class NeuralEngine:
             return lists
         if typed:
             vocabulary = writer.units.numbering.target_vocabulary
-            lists = [typed.continued(lists[0], vocabulary, sources.spelt_copies[0])]
+            lists = [typed.continued(lists[0], task.terms[0], vocabulary, sources.spelt_copies[0])]
         lists = with_terms(
             writer, sources, lists, _with_new_words(task), task.align, len(typed or ())
         )

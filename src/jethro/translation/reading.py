@@ -10,6 +10,7 @@ from jethro.corpus.numbering import Numbering, words_of
 from jethro.memory.glossary import Found, Glossary, longest
 from jethro.memory.lessons import Lessons
 from jethro.memory.store import Match, Memory, key_of
+from jethro.smt.alignment.links import Align
 from jethro.text.gaps import ends_sentence
 from jethro.text.resegmenting import in_known_words
 from jethro.text.segmenting import Segment, segments
@@ -41,6 +42,7 @@ class LineReader:
     memory: Memory | None
     # Whether training or a lesson had a source word.
     is_known: Callable[[str], bool]
+    align: Align
 
     def readings(self, line: str, *, with_rival: bool) -> list[Line]:
         """One or, if the whole line is stored and a rival to that is wanted, two."""
@@ -70,14 +72,33 @@ class LineReader:
         match = self.memory.exact(text) if self.memory else None
         if not match or not self.glossaries:
             return match
-        terms = [term for part in parts() for term in part.terms]
-        words = words_of(self.numbering.target_codec, match.target)
-        return match if all(locate(terms, words, ())) else None
+        return match if self._has_terms(match.target, parts()) else None
+
+    def _has_terms(self, target: str, parts: Sequence[Segment]) -> bool:
+        source, terms = list[str](), []
+        for part in parts:
+            for term in part.terms:
+                start, stop = term.positions.start + len(source), term.positions.stop + len(source)
+                terms.append(term._replace(positions=range(start, stop)))
+            source += [token.word for token in part.tokens]
+        words = words_of(self.numbering.target_codec, target)
+        links = self.align([source], [words])[0].tolist() if terms else []
+        return all(locate(terms, words, map(tuple, links)))
+
+    def _as_taught(self, token: Token) -> Token:
+        """Truecasing knows nothing of a word that only a lesson has."""
+        if token.mask or token.case is None or self.is_known(token.word):
+            return token
+        for word in token.word.lower(), token.word.capitalize():
+            if word not in self.numbering.source_vocabulary and self.is_known(word):
+                return replace(token, word=word)
+        return token
 
     def _segments(self, line: Lifted) -> list[Segment]:
         codec, tokens = self.numbering.source_codec, self.numbering.tokens(line.parted)
         if line.seams:
             tokens = [*line.unparted(tokens)]
+        tokens = [*map(self._as_taught, tokens)]
         splits_words = not codec.tokenized and is_unspaced(codec.language)
         found = longest(
             each

@@ -64,7 +64,11 @@ class StatisticalEngine:
         if amendments:
             lists = [[words.coining(each, len(self.vocabulary)) for each in own] for own in lists]
         if task.typed:
-            return [task.typed.continued(lists[0], self.vocabulary, sources.spelt_copies[0])]
+            return [
+                task.typed.continued(
+                    lists[0], task.terms[0], self.vocabulary, sources.spelt_copies[0]
+                )
+            ]
         return lists
 
     def writer_for(self, task: Task) -> None:

@@ -101,7 +101,14 @@ class Translator:
         stored = (request.lessons, self._memory) if recalls else ({}, None)
         return Pipeline(
             request,
-            LineReader(numbering, self._system.max_words, request.glossaries, *stored, is_known),
+            LineReader(
+                numbering,
+                self._system.max_words,
+                request.glossaries,
+                *stored,
+                is_known,
+                self._align,
+            ),
             SentenceSearch(numbering, self._engine, self._writer, request, self._align, taught),
             Assembler(numbering, self._writer, [*self._engine.weights]),
         )
@@ -113,7 +120,7 @@ class Translator:
 
     @cached_property
     def _aligner(self) -> "Aligner":
-        from jethro.training.aligning import load_aligner  # Only a network's terms need it.
+        from jethro.training.aligning import load_aligner  # Only terms need it.
 
         return load_aligner(self._store, (self._statistical or self._system).stages["alignment"])
 

@@ -10,7 +10,7 @@ from jethro.text.gaps import with_gaps
 from jethro.text.projection import Cell
 from jethro.text.repair import Repairer, Slot, place_beside
 from jethro.text.segmenting import Segment
-from jethro.text.spacing import parse, spell
+from jethro.text.spacing import JOINER, parse, spell
 from jethro.text.terms import Form, Term, locate
 from jethro.text.tokens import Piece, Span, Token
 from jethro.text.vocabulary import UNK
@@ -96,10 +96,13 @@ class SentenceWriter:
     def _with_terms(self, slots: list[Slot], source: Segment, line: str, typed: int) -> list[Slot]:
         """The words of each term become one slot, which is spelt as the glossary has it."""
         links = [(position, at) for at, slot in enumerate(slots) for position in slot.sources]
-        places = locate(source.terms, [slot.text for slot in slots], links)
+        words = [slot.piece if isinstance(slot.piece, str) else slot.text for slot in slots]
+        places = locate(source.terms, words, links)
         replaced: dict[int, list[Slot]] = {}
         missing = []
         for term, place in zip(source.terms, places, strict=True):
+            if place and JOINER in place.form.text:  # Only its own words can spell that sign.
+                continue
             if place and place.positions.start >= typed:
                 own = slots[place.positions.start : place.positions.stop]
                 replaced |= {at: [] for at in place.positions}

@@ -51,7 +51,9 @@ def add_table(table: Table, into: Collector) -> None:
     if into.holds_terms:
         table = _with_empty_targets(table)
         rows = table.rows
-    if found := find_header(rows, into.source, into.target):
+    # Any word can be a term, so only a glossary's first pair can be its header.
+    top_rows = rows[: (_first_wide_row(rows) or 0) + 1] if into.holds_terms else rows
+    if found := find_header(top_rows, into.source, into.target):
         at, header = found
         top, columns = rows[at], [header.sources[0], header.targets[0]]
         for title in rows[:at]:

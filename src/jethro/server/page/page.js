@@ -10,6 +10,8 @@ let served = [];
 // The explanation on show, and the translation that the correction was last filled with.
 let shown = null;
 let filled = "";
+// The source that the correction was written for.
+let corrected = "";
 
 function element(name, children, properties = {}) {
   const made = Object.assign(document.createElement(name), properties);
@@ -35,14 +37,18 @@ function report(problem) {
   error.hidden = false;
 }
 
-// Runs `work` once typing pauses. It is told whether it is still the latest run.
+// Runs `work` once typing pauses and its last run has ended. It is told if it is still the latest.
 function afterPause(work) {
   let timer;
   let runs = 0;
+  let running = Promise.resolve();
   return () => {
     const run = ++runs;
     clearTimeout(timer);
-    timer = setTimeout(() => work(() => run === runs).catch(report), PAUSE_MS);
+    const isLatest = () => run === runs;
+    timer = setTimeout(() => {
+      running = running.then(() => isLatest() && work(isLatest)).catch(report);
+    }, PAUSE_MS);
   };
 }
 
@@ -131,12 +137,13 @@ function choose(word, text) {
 
 function setCorrection(text) {
   correction.value = text;
+  corrected = shown?.source;
   suggestion.hidden = true;
   updateTeach();
 }
 
 function updateTeach() {
-  teach.disabled = !correction.value.trim() || shown?.source !== source.value;
+  teach.disabled = !correction.value.trim() || corrected !== source.value;
 }
 
 async function listModels() {
@@ -151,6 +158,7 @@ source.oninput = models.onchange = () => {
   translate();
 };
 correction.oninput = () => {
+  corrected = source.value;
   status.textContent = "";
   suggestion.hidden = true;
   updateTeach();

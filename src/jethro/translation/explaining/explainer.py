@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
@@ -97,9 +96,13 @@ class _Searched:
     def word(self, word: ExplainedWord, origin: Origin) -> ExplainedWord:
         if origin.position is None:
             return word
-        found = dict.fromkeys(filter(None, self._alternatives(origin.position)))
-        others = (text for text in found if folded(text) != folded(word.text))
-        word = replace(word, alternatives=[*islice(others, _ALTERNATIVES)])
+        others: dict[str, None] = {}
+        for text in self._alternatives(origin.position):
+            if folded(text) not in ("", folded(word.text)):
+                others[text] = None
+            if len(others) == _ALTERNATIVES:
+                break
+        word = replace(word, alternatives=[*others])
         if not self._traces:
             return word
         trace = self._traces[origin.position]
@@ -116,7 +119,7 @@ class _Searched:
         weights, positions = self.pipeline.searcher.engine.rule_weights, _words_of(step.source)
         return Rule(
             source=_with_gaps(step.source, [token.surface for token in self.segment.tokens]),
-            target=_with_gaps(step.target, self._texts(self.hypotheses[0])),
+            target=_with_gaps(step.target, self._texts[0]),
             positions=positions,
             origin=self._origin(step),
             score=float(np.dot([*weights.values()], step.features)),
@@ -135,7 +138,7 @@ class _Searched:
                 continue
             texts = (
                 _with_gaps(source, [token.surface for token in self.segment.tokens]),
-                _with_gaps(target, self._texts(best)),
+                _with_gaps(target, self._texts[0]),
             )
             if texts in seen or not all(any(map(str.isalpha, text)) for text in texts):
                 continue
@@ -155,12 +158,12 @@ class _Searched:
 
     def _alternatives(self, at: int) -> Iterator[str]:
         sources = {position for position, other in self.hypotheses[0].links if other == at}
-        own = _linked(self.hypotheses[0], sources)
+        own = self._linked(0, sources)
         # A word that is only a part of what its sources became has no rival among theirs.
-        for rival in self.hypotheses[1:] if own == [at] else ():
-            linked = _linked(rival, sources)
+        for rival in range(1, len(self.hypotheses)) if own == [at] else ():
+            linked = self._linked(rival, sources)
             if linked and linked[-1] - linked[0] < len(linked):
-                yield _with_gaps(linked, self._texts(rival))
+                yield _with_gaps(linked, self._texts[rival])
         if self._traces and self._writer:
             logs = self._traces[at].log_probabilities
             likely = np.flatnonzero(logs > np.log(_LEAST_RIVAL_PROBABILITY))
@@ -200,9 +203,28 @@ class _Searched:
         weights = confidence.context_weights(candidates, 0)
         return None if weights is None else weights[:-1].tolist()
 
-    def _texts(self, hypothesis: Hypothesis) -> list[str]:
-        pieces = self.pipeline.assembler.writer.pieces(hypothesis, self.segment.tokens)
-        return [self._text(each) if isinstance(each, str) else each.surface for each in pieces]
+    def _linked(self, rank: int, sources: set[int]) -> list[int]:
+        return sorted({at for position in sources for at in self._targets[rank][position]})
+
+    @cached_property
+    def _targets(self) -> list[list[list[int]]]:
+        """For each hypothesis and source position, the words that are linked to it."""
+        found = [[list[int]() for _ in self.segment.tokens] for _ in self.hypotheses]
+        for targets, hypothesis in zip(found, self.hypotheses, strict=True):
+            for position, at in hypothesis.links:
+                targets[position].append(at)
+        return found
+
+    @cached_property
+    def _texts(self) -> list[list[str]]:
+        writer, tokens = self.pipeline.assembler.writer, self.segment.tokens
+        return [
+            [
+                self._text(p) if isinstance(p, str) else p.surface
+                for p in writer.pieces(each, tokens)
+            ]
+            for each in self.hypotheses
+        ]
 
     def _text(self, word: str) -> str:
         return self.pipeline.reader.numbering.target_codec.text(word)
@@ -240,7 +262,3 @@ def _words_of(places: Iterable[int]) -> list[int]:
 
 def _with_gaps(places: Iterable[int], words: Sequence[str]) -> str:
     return " ".join(words[at] if at >= 0 else f"X{-at}" for at in places)
-
-
-def _linked(hypothesis: Hypothesis, sources: set[int]) -> list[int]:
-    return sorted({at for position, at in hypothesis.links if position in sources})
