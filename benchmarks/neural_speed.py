@@ -45,11 +45,11 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, help="where the models go")
     parser.add_argument("--minutes", type=float, default=1.5, help="for each of our networks")
     options = parser.parse_args()
-    rows = [
-        compare(name, options.data / "multi30k", options.work, options.minutes) for name in BEAMS
-    ]
-    save("neural-speed", {"rows": rows, "minutes a network": options.minutes})
-    update_docs()
+    rows = []
+    for name in BEAMS:
+        rows.append(compare(name, options.data / "multi30k", options.work, options.minutes))
+        save("neural-speed", {"rows": rows, "minutes a network": options.minutes})
+        update_docs()
     print(markdown(rows))
 
 
