@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 _PICTURE = Path(__file__).parents[1] / "docs/sizes.svg"
 
 
 def plot_sizes(sizes: Sequence[int], rows: list[dict]) -> None:
-    from matplotlib.figure import Figure  # `make peers` installs it.
-
     figure = Figure(figsize=(6, 3.6), layout="constrained")
     axes = figure.subplots()
     for system, marker in (("default", "o"), ("phrase", "s"), ("rnnsearch", "^")):
