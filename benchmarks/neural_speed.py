@@ -36,7 +36,7 @@ CONFIG = {
 _REPEATS = 3
 # JoeyNMT needs this much longer to learn where a sentence ends. Until then its searches run to
 # their limit, which would flatter us.
-_PEER_PATIENCE, _LENGTH_TOLERANCE = 4, 0.25
+_PEER_PATIENCE, _LENGTH_TOLERANCE = 3, 0.25
 
 
 def main() -> None:
@@ -89,11 +89,13 @@ def compare(system: str, data: Path, work: Path, minutes: float) -> dict[str, ob
         train_units.source.capped(sizes[0]), train_units.target.capped(sizes[1])
     )
     peer_trains = peer.train(capped, 60 * minutes * _PEER_PATIENCE)
-    peer_translates, peer_length = peer.translate(test_units.source.capped(sizes[0]), beam)
 
     drafts = writer.drafts(corpus.sources([*map(corpus.tokens, lines)]))
     length = sum(len(best.words) for best, *_ in drafts) / len(drafts)
-    if abs(peer_length / length - 1) > _LENGTH_TOLERANCE:
+    sources = test_units.source.capped(sizes[0])
+    penalty = peer.fit_length_penalty(sources, beam, length)
+    peer_translates, peer_length = peer.translate(sources, beam, penalty)
+    if peer_length / length - 1 > _LENGTH_TOLERANCE:
         sys.exit(
             f"{system} writes {length:.1f} units, and JoeyNMT {peer_length:.1f}. Raise --minutes."
         )
@@ -106,6 +108,7 @@ def compare(system: str, data: Path, work: Path, minutes: float) -> dict[str, ob
         "target units trained on a second": [round(trains), round(peer_trains)],
         "training, times JoeyNMT's speed": round(trains / peer_trains, 1),
         "beam": beam,
+        "JoeyNMT's length penalty": penalty,
         "units written a sentence": [round(length, 1), round(peer_length, 1)],
         "sentences translated a second": [round(translates), round(peer_translates)],
         "translating, times JoeyNMT's speed": round(translates / peer_translates, 1),
