@@ -30,7 +30,6 @@ _SYMBOLS = SimpleNamespace(
     lang_tags=[],
 )
 _TRAINING_BATCH, _TRANSLATING_BATCH, _WARM_UP = 64, 32, 50
-_PENALTIES = (1.0, 1.5, 2.0, 3.0)
 
 
 def recurrent(width: int) -> dict:
@@ -82,20 +81,14 @@ class Joey:
             units, spent = units + batch.ntokens, spent + time.perf_counter() - started
         return units / spent
 
-    def fit_length_penalty(self, sources: Sentences, beam: int, length: float) -> float:
-        """An undertrained network prefers a translation of one word, unless length is rewarded."""
-        sample = sources.select(np.arange(_TRANSLATING_BATCH))
-        return min(_PENALTIES, key=lambda p: abs(self.translate(sample, beam, p)[1] - length))
-
     @torch.no_grad()
-    def translate(self, sources: Sentences, beam: int, penalty: float) -> tuple[float, float]:
-        """Sentences a second, and units written a sentence."""
-        model, started, written = self._model.eval(), time.perf_counter(), 0
+    def translate(self, sources: Sentences, beam: int, steps: int) -> float:
+        """Sentences a second, if every search takes just that many steps."""
+        model, started = self._model.eval(), time.perf_counter()
         for start in range(0, len(sources), _TRANSLATING_BATCH):
             rows = np.arange(start, min(start + _TRANSLATING_BATCH, len(sources)))
-            found, _, _ = search(model, _batch(sources.select(rows)), -1, beam, beam_alpha=penalty)
-            written += np.count_nonzero((found != _PAD) & (found != _EOS))
-        return len(sources) / (time.perf_counter() - started), written / len(sources)
+            search(model, _batch(sources.select(rows)), steps, beam, 1.0, min_output_length=steps)
+        return len(sources) / (time.perf_counter() - started)
 
 
 def _batch(sources: Sentences, targets: Sentences | None = None) -> Batch:

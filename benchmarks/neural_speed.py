@@ -3,13 +3,12 @@
     make peers
     python benchmarks/neural_speed.py DATA --work WORK
 
-Each network trains on multi30k for a short while, so that it writes sentences of a real length.
+Each of our networks trains on multi30k for a short while, so that it writes sentences of a real length.
 """
 
 import argparse
 import shutil
 import statistics
-import sys
 import time
 from pathlib import Path
 
@@ -34,16 +33,13 @@ CONFIG = {
     | {"dropout": 0.1, "both_directions": False},
 }
 _REPEATS = 3
-# JoeyNMT needs this much longer to learn where a sentence ends. Until then its searches run to
-# their limit, which would flatter us.
-_PEER_PATIENCE, _LENGTH_TOLERANCE = 3, 0.25
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, required=True, help="where the models go")
-    parser.add_argument("--minutes", type=float, default=1.5, help="for each of our networks")
+    parser.add_argument("--minutes", type=float, default=1.5, help="for each network")
     options = parser.parse_args()
     rows = []
     for name in BEAMS:
@@ -88,17 +84,13 @@ def compare(system: str, data: Path, work: Path, minutes: float) -> dict[str, ob
     capped = ParallelCorpus(
         train_units.source.capped(sizes[0]), train_units.target.capped(sizes[1])
     )
-    peer_trains = peer.train(capped, 60 * minutes * _PEER_PATIENCE)
+    peer_trains = peer.train(capped, 60 * minutes)
 
     drafts = writer.drafts(corpus.sources([*map(corpus.tokens, lines)]))
     length = sum(len(best.words) for best, *_ in drafts) / len(drafts)
-    sources = test_units.source.capped(sizes[0])
-    penalty = peer.fit_length_penalty(sources, beam, length)
-    peer_translates, peer_length = peer.translate(sources, beam, penalty)
-    if peer_length / length - 1 > _LENGTH_TOLERANCE:
-        sys.exit(
-            f"{system} writes {length:.1f} units, and JoeyNMT {peer_length:.1f}. Raise --minutes."
-        )
+    # JoeyNMT has not yet learnt where a sentence ends. It is stopped where our best ends on
+    # average, which is in its favour, since a real search goes on until its whole beam has ended.
+    peer_translates = peer.translate(test_units.source.capped(sizes[0]), beam, round(length) + 1)
     weights = sum(each.numel() for each in writer.network.parameters())
     return {
         "system": system,
@@ -108,8 +100,7 @@ def compare(system: str, data: Path, work: Path, minutes: float) -> dict[str, ob
         "target units trained on a second": [round(trains), round(peer_trains)],
         "training, times JoeyNMT's speed": round(trains / peer_trains, 1),
         "beam": beam,
-        "JoeyNMT's length penalty": penalty,
-        "units written a sentence": [round(length, 1), round(peer_length, 1)],
+        "units written a sentence": round(length, 1),
         "sentences translated a second": [round(translates), round(peer_translates)],
         "translating, times JoeyNMT's speed": round(translates / peer_translates, 1),
         "advice adds to training": f"{trains / trains_advised - 1:.0%}",
