@@ -3,7 +3,7 @@
     make peers
     python benchmarks/neural_speed.py DATA --work WORK
 
-Each of our networks trains on multi30k for a short while, so that it writes sentences of a real length.
+Our networks train on multi30k for a short while, so that they write sentences of a real length.
 """
 
 import argparse
