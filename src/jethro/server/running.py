@@ -48,6 +48,8 @@ def run(catalogue: Catalogue, access: Access, port: int) -> None:
             f"Cannot listen on {access.host}, port {port}: {error.strerror}. "
             "Choose another --host or --port."
         ) from None
+    # asyncio does this only for its own sockets. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # An access log would hold the texts and the keys that come in query strings.
     config = uvicorn.Config(make_app(catalogue, access), access_log=False, log_level="warning")
     host = f"[{access.host}]" if is_six else access.host
