@@ -59,7 +59,9 @@ def test_a_file_may_be_translated_in_place_and_survives_a_mistake(run, translate
 
 def test_nbest_prints_what_the_library_returns(run, translate, model):
     printed = json.loads(run(*translate, "--nbest", 3, stdin=LINE.encode())[1])
-    [result] = model.translate([LINE], system="phrase", nbest=3, fuzzy_matches=True)
+    [result] = model.translate(
+        [LINE], system="phrase", nbest=3, fuzzy_matches=True, confidence=True
+    )
     assert printed == json.loads(json.dumps(asdict(result)))
     fields = {"text", "score", "alignment", "words", "alternatives", "features"}
     assert printed.keys() == fields | {"exact_match", "match"}

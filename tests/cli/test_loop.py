@@ -36,8 +36,8 @@ def test_a_glossary_is_given_or_stored(run, copy, tmp_path):
     result = json.loads(run(*command, "--jsonl", stdin=LINE.encode())[1])
     assert [(w["text"], w["confidence"]) for w in result["words"]][4] == ("lynx", 1)
     assert (
-        run("complete", "copy", LINE, "The horse s", "--system", "phrase")[1]
-        == "The horse sees the lynx.\n"
+        run("complete", "copy", LINE, "A zebro s", "--system", "phrase")[1]
+        == "A zebro sees the lynx.\n"
     )
     assert run("glossary", "copy", "--clear")[0] == 0
     assert not copy.glossary
