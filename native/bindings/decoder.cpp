@@ -16,22 +16,22 @@ namespace {
 
 using namespace nb::literals;
 
+void construct_ranker(Ranker* ranker, const RuleTable& table, const NgramModel& language_model,
+                      Input<double> weights, bool is_hierarchical, std::size_t table_limit) {
+  const int end = is_hierarchical ? int{hiero::kFeaturesEnd} : int{phrase::kFeaturesEnd};
+  new (ranker) Ranker(RuleModel(table, language_model, view(weights), end), table_limit);
+}
+
 // Sentences with their shortlisted rules, to be searched under any number of weights.
 struct Batch {
-  const RuleTable& table;
-  const NgramModel& language_model;
-  int decoder_features_end;
+  const RuleModel& ranking;
   Shortlists shortlists;
 };
 
-void construct_batch(Batch* batch, const RuleTable& table, const NgramModel& language_model,
-                     Rows<WordId> sources, Input<double> ranking, bool is_hierarchical,
-                     std::size_t table_limit, int max_span, int threads) {
-  const int end = is_hierarchical ? int{hiero::kFeaturesEnd} : int{phrase::kFeaturesEnd};
+void construct_batch(Batch* batch, Ranker& ranker, Rows<WordId> sources, int max_span,
+                     int threads) {
   without_gil([&] {
-    const RuleModel model(table, language_model, view(ranking), end);
-    new (batch) Batch{table, language_model, end,
-                      Shortlists(model, ragged(sources), table_limit, max_span, threads)};
+    new (batch) Batch{ranker.model(), Shortlists(ranker, ragged(sources), max_span, threads)};
   });
 }
 
@@ -101,10 +101,13 @@ auto decode(const Batch& batch, const Limits& limits, Rows<WordId> copy_rows, In
   const Sentences copy_ids = ragged(copy_rows);
   std::vector<Translations> lists(copy_ids.size());
   without_gil([&] {
-    parallel_for(lists.size(), threads, [&](std::size_t i) {
-      const NgramModel language_model =
-          amendments ? amendments->mixed(batch.language_model, i) : batch.language_model;
-      const RuleModel model(batch.table, language_model, view(weights), batch.decoder_features_end);
+    const auto length = [&](std::size_t i) { return copy_ids[i].size(); };
+    parallel_for_largest_first(lists.size(), threads, length, [&](std::size_t i) {
+      const NgramModel language_model = amendments
+                                            ? amendments->mixed(batch.ranking.language_model(), i)
+                                            : batch.ranking.language_model();
+      const RuleModel model(batch.ranking.table(), language_model, view(weights),
+                            batch.ranking.word_penalty());
       SentenceContext context;
       if (!given.empty()) {
         context.given = view(given[i]);
@@ -171,11 +174,14 @@ void bind_decoder(nb::module_& module) {
            "rules"_a, "targets"_a, "links"_a, "counts"_a.none(), "shares"_a,
            nb::keep_alive<1, 5>());
 
+  nb::class_<Ranker>(module, "Ranker")
+      .def("__init__", &construct_ranker, "table"_a, "language_model"_a, "weights"_a,
+           "is_hierarchical"_a, "table_limit"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>());
+
   nb::class_<Batch> batch(module, "Batch");
   batch
-      .def("__init__", &construct_batch, "table"_a, "language_model"_a, "sources"_a, "ranking"_a,
-           "is_hierarchical"_a, "table_limit"_a, "max_span"_a, "threads"_a, nb::keep_alive<1, 2>(),
-           nb::keep_alive<1, 3>())
+      .def("__init__", &construct_batch, "ranker"_a, "sources"_a, "max_span"_a, "threads"_a,
+           nb::keep_alive<1, 2>())
       .def("candidates", &candidates, "sentence"_a);
   bind_search<phrase::SearchLimits>(batch);
   bind_search<hiero::SearchLimits>(batch);

@@ -9,6 +9,7 @@ void bind_rules(nanobind::module_&);
 void bind_decoder(nanobind::module_&);
 void bind_tuning(nanobind::module_&);
 void bind_formats(nanobind::module_&);
+void bind_int8(nanobind::module_&);
 void bind_advice(nanobind::module_&);
 
 }  // namespace jethro::bindings
@@ -22,5 +23,6 @@ NB_MODULE(_native, module) {
   bind_decoder(module);
   bind_tuning(module);
   bind_formats(module);
+  bind_int8(module);
   bind_advice(module);
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <future>
+#include <numeric>
 #include <vector>
 
 namespace jethro {
@@ -22,6 +23,16 @@ void parallel_for(std::size_t count, int threads, const Work& work) {
   }
   drain();
   for (auto& helper : helpers) helper.get();
+}
+
+// The same, but the items with the greatest size(i) start first, so the threads finish together.
+template <typename Size, typename Work>
+void parallel_for_largest_first(std::size_t count, int threads, const Size& size,
+                                const Work& work) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), size);
+  parallel_for(count, threads, [&](std::size_t i) { work(order[i]); });
 }
 
 }  // namespace jethro

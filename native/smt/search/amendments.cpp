@@ -74,6 +74,10 @@ TermEnforcer::TermEnforcer(const Amendments& amendments) : amendments_(amendment
   }
 }
 
+bool TermEnforcer::touch(const Side& source) const {
+  return std::ranges::any_of(terms_, [&](const Term& t) { return words_within(source, t.source); });
+}
+
 void TermEnforcer::enforce(std::vector<Option>& options, const Side& source) {
   std::vector<Term> touched;
   for (const Term& term : terms_) {
@@ -81,7 +85,6 @@ void TermEnforcer::enforce(std::vector<Option>& options, const Side& source) {
     if (covered == term.source.size()) touched.push_back(term);
     if (covered > 0 && covered < term.source.size()) return options.clear();
   }
-  if (touched.empty()) return;
   std::vector<Option> pending = std::exchange(options, {});
   const std::size_t most = pending.size() + kMaxRewritten;
   for (std::size_t next = 0; next < pending.size(); ++next) {

@@ -34,6 +34,8 @@ class TermEnforcer {
  public:
   explicit TermEnforcer(const Amendments& amendments);
 
+  bool touch(const Side& source) const;
+
   // The options that it rewrites borrow from it.
   void enforce(std::vector<Option>& options, const Side& source);
 

@@ -8,6 +8,9 @@
 namespace jethro {
 namespace {
 
+// With this many rules, a phrase takes more room in the table than its shortlist does.
+constexpr RuleId kWorthRemembering = 64;
+
 bool is_better(const Option& a, const Option& b) {
   return std::tie(b.estimate, a.rule) < std::tie(a.estimate, b.rule);
 }
@@ -36,11 +39,23 @@ std::vector<Option> best_options(const RuleModel& model, RuleTable::Node phrase,
 
 }  // namespace
 
-Shortlists::Shortlists(const RuleModel& ranking, const Sentences& sources, std::size_t limit,
-                       int max_span, int threads)
+std::vector<Option> Ranker::best(RuleTable::Node phrase) {
+  const auto [first, last] = model_.table().rules(phrase);
+  if (last - first < kWorthRemembering) return best_options(model_, phrase, limit_);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = remembered_.find(phrase); found != remembered_.end())
+      return found->second;
+  }
+  std::vector<Option> options = best_options(model_, phrase, limit_);
+  const std::scoped_lock lock(mutex_);
+  return remembered_[phrase] = std::move(options);
+}
+
+Shortlists::Shortlists(Ranker& ranker, const Sentences& sources, int max_span, int threads)
     : matches_(sources.size()) {
   parallel_for(sources.size(), threads, [&](std::size_t i) {
-    matches_[i] = find_matches(ranking.table(), sources[i], max_span);
+    matches_[i] = find_matches(ranker.model().table(), sources[i], max_span);
   });
   std::vector<RuleTable::Node> phrases;
   for (const auto& matches : matches_) {
@@ -48,9 +63,8 @@ Shortlists::Shortlists(const RuleModel& ranking, const Sentences& sources, std::
       if (lists_.try_emplace(match.node).second) phrases.push_back(match.node);
     }
   }
-  parallel_for(phrases.size(), threads, [&](std::size_t i) {
-    lists_.at(phrases[i]) = best_options(ranking, phrases[i], limit);
-  });
+  parallel_for(phrases.size(), threads,
+               [&](std::size_t i) { lists_.at(phrases[i]) = ranker.best(phrases[i]); });
 }
 
 SentenceOptions::SentenceOptions(const RuleModel& model, const Shortlists& shortlists,
@@ -65,8 +79,11 @@ SentenceOptions::SentenceOptions(const RuleModel& model, const Shortlists& short
     options_.push_back(shortlists.of(match));
   }
   add_copies(copy_ids);
-  const bool is_amended = !context.amendments.rules.empty() || model.language_model().is_mixed();
-  if (context.given_count > 0 || joint_ || is_amended) rescore(context);
+  own_.resize(matches_.size());
+  // The shortlists were then ranked by other scores.
+  if (context.given_count > 0 || joint_ || model.language_model().is_mixed()) own_all(context);
+  amend(context.amendments);
+  rescore();
 }
 
 void SentenceOptions::add_copies(std::span<const WordId> copy_ids) {
@@ -86,24 +103,18 @@ void SentenceOptions::add_copies(std::span<const WordId> copy_ids) {
   }
 }
 
-// The shortlists were ranked by other weights, and without regard to the sentence.
-void SentenceOptions::rescore(SentenceContext context) {
-  for (const auto listed : options_) {
-    for (Option& option : rescored_.emplace_back(listed.begin(), listed.end())) {
+std::vector<Option>& SentenceOptions::own(std::size_t match) {
+  if (!own_[match]) own_[match].emplace(options_[match].begin(), options_[match].end());
+  return *own_[match];
+}
+
+void SentenceOptions::own_all(SentenceContext context) {
+  for (std::size_t match = 0; match < matches_.size(); ++match) {
+    for (Option& option : own(match)) {
       if (option.rule == Option::kCopy) continue;
       option.given = context.given.first(context.given_count);
       context.given = context.given.subspan(context.given_count);
     }
-  }
-  amend(context.amendments);
-  options_.clear();
-  for (std::size_t match = 0; match < matches_.size(); ++match) {
-    for (Option& option : rescored_[match]) {
-      option = model_.scored(option);
-      if (joint_) option.estimate += joint_estimate(option, matches_[match].side);
-    }
-    std::ranges::stable_sort(rescored_[match], is_better);
-    options_.push_back(rescored_[match]);
   }
 }
 
@@ -118,7 +129,7 @@ void SentenceOptions::amend(const Amendments& amendments) {
     }
   }
   for (std::size_t match = 0; match < matches_.size(); ++match) {
-    terms_.enforce(rescored_[match], matches_[match].side);
+    if (terms_.touch(matches_[match].side)) terms_.enforce(own(match), matches_[match].side);
   }
 }
 
@@ -128,12 +139,25 @@ std::vector<Option>& SentenceOptions::list_of(Span span) {
   std::vector<Option>* found = nullptr;
   for (std::size_t match = 0; match < matches_.size(); ++match) {
     if (matches_[match].side != side) continue;
-    std::erase_if(rescored_[match], [](const Option& each) { return each.rule == Option::kCopy; });
-    if (!found) found = &rescored_[match];
+    std::erase_if(own(match), [](const Option& each) { return each.rule == Option::kCopy; });
+    if (!found) found = &own(match);
   }
   if (found) return *found;
   matches_.push_back({RuleTable::kMissing, side});
-  return rescored_.emplace_back();
+  options_.emplace_back();
+  return *own_.emplace_back(std::in_place);
+}
+
+void SentenceOptions::rescore() {
+  for (std::size_t match = 0; match < matches_.size(); ++match) {
+    if (!own_[match]) continue;
+    for (Option& option : *own_[match]) {
+      option = model_.scored(option);
+      if (joint_) option.estimate += joint_estimate(option, matches_[match].side);
+    }
+    std::ranges::stable_sort(*own_[match], is_better);
+    options_[match] = *own_[match];
+  }
 }
 
 double SentenceOptions::joint_estimate(const Option& option, const Side& source) const {

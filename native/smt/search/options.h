@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -12,12 +14,25 @@
 
 namespace jethro {
 
-// The matches of each sentence in a batch, and the best rules of their source phrases. A common
-// phrase has thousands of rules, so they are ranked once, not once a sentence.
+// The best rules of any source phrase. A common one has thousands, so their ranking is remembered.
+class Ranker {
+ public:
+  Ranker(const RuleModel& model, std::size_t limit) : model_(model), limit_(limit) {}
+
+  const RuleModel& model() const { return model_; }
+  std::vector<Option> best(RuleTable::Node phrase);
+
+ private:
+  RuleModel model_;
+  std::size_t limit_;
+  std::mutex mutex_;
+  std::unordered_map<RuleTable::Node, std::vector<Option>> remembered_;
+};
+
+// The matches of each sentence in a batch, and the best rules of their source phrases.
 class Shortlists {
  public:
-  Shortlists(const RuleModel& ranking, const Sentences& sources, std::size_t limit, int max_span,
-             int threads);
+  Shortlists(Ranker& ranker, const Sentences& sources, int max_span, int threads);
 
   std::span<const Match> matches(std::size_t sentence) const { return matches_[sentence]; }
   std::span<const Option> of(const Match& match) const { return lists_.at(match.node); }
@@ -61,9 +76,11 @@ class SentenceOptions {
 
  private:
   void add_copies(std::span<const WordId> copy_ids);
-  void rescore(SentenceContext context);
+  std::vector<Option>& own(std::size_t match);
+  void own_all(SentenceContext context);
   void amend(const Amendments& amendments);
   std::vector<Option>& list_of(Span span);
+  void rescore();
   double joint_estimate(const Option& option, const Side& source) const;
 
   const RuleModel& model_;
@@ -73,7 +90,8 @@ class SentenceOptions {
   std::vector<std::span<const Option>> options_;
   TermEnforcer terms_;
   std::vector<Option> copies_;
-  std::vector<std::vector<Option>> rescored_;
+  // By match. A list is the batch's, until this sentence has to change it.
+  std::vector<std::optional<std::vector<Option>>> own_;
 };
 
 }  // namespace jethro

@@ -1,6 +1,6 @@
 """How often two words were linked, in training and in what was taught."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class WordLinks:
         _, at_source, at_target = _with_null_links(ParallelCorpus(taught, targets), links)
         target = _words_at(targets, at_target)
         both, of_source, of_target = (
-            WEIGHT * self._taught.count(own) + self._trained(theirs)
+            WEIGHT * _once_each(self._taught.count, own) + _once_each(self._trained, theirs)
             for own, theirs in zip(
                 _keys_with_totals(_words_at(taught, at_source), target),
                 _keys_with_totals(_words_at(trained, at_source), target),
@@ -55,6 +55,12 @@ class WordLinks:
         found, places = find_keys(keys, self._trained_keys)
         counts[found] = self._trained_counts[places]
         return counts
+
+
+def _once_each(look_up: Callable[[Offsets], Offsets | Floats], keys: Offsets) -> Offsets | Floats:
+    """Most keys repeat, and sorted ones are found sooner."""
+    distinct, rows = np.unique(keys, return_inverse=True)
+    return look_up(distinct)[rows]
 
 
 def _tallies(lexicon: Lexicon | None) -> tuple[Offsets, Floats]:

@@ -1,10 +1,13 @@
 """Matrix products in 8-bit integers, for a network that has finished learning."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-_LARGEST = 127
+from jethro import _native
+from jethro.arrays import Floats
+
 _FEWEST_POSITIONS = 16
 
 
@@ -17,19 +20,17 @@ class Int8Layer:
     """Each vector has a scale of its own, so no sentence affects another in its batch."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        rows, scales = _rounded(weight.detach())
+        rows, self._scales = _rounded(weight.detach().numpy())
         # Not a transposed view, whose strides PyTorch misreads if it has one row.
         self._weight = rows.T.clone(memory_format=torch.contiguous_format)
-        self._scales = scales[:, 0]
-        self._bias = torch.zeros_like(self._scales) if bias is None else bias.detach()
+        self._bias = np.zeros_like(self._scales) if bias is None else bias.detach().numpy()
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        rows, scales = _rounded(inputs.flatten(0, -2))
-        sums = torch._int_mm(rows, self._weight)
+        rows, scales = _rounded(inputs.numpy(force=True).reshape(-1, inputs.shape[-1]))
         # In place, since the output layer's sums are larger than the processor's cache.
-        outputs = sums.view(torch.float32).copy_(sums).mul_(scales)
-        torch.addcmul(self._bias, outputs, self._scales, out=outputs)
-        return outputs.view(*inputs.shape[:-1], len(self._scales))
+        outputs = torch._int_mm(rows, self._weight).numpy().view(np.float32)
+        _native.rescale_rows(outputs, scales, self._scales, self._bias)
+        return torch.from_numpy(outputs.reshape(*inputs.shape[:-1], len(self._bias)))
 
 
 def lengthened(values: Tensor, dim: int, filler: float) -> Tensor:
@@ -44,7 +45,8 @@ def lengthened(values: Tensor, dim: int, filler: float) -> Tensor:
     return functional.pad(values, (0, 0) * (-1 - dim) + (0, missing), value=filler)
 
 
-def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+def _rounded(rows: Floats) -> tuple[Tensor, Floats]:
     """Each row as whole numbers, and what one of them is worth."""
-    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12).div_(_LARGEST)
-    return (rows / scales).round_().to(torch.int8), scales
+    rounded, scales = np.empty(rows.shape, np.int8), np.empty(len(rows), np.float32)
+    _native.round_rows(np.ascontiguousarray(rows), rounded, scales)
+    return torch.from_numpy(rounded), scales

@@ -72,12 +72,27 @@ class Additions:
     joint: JointModel | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Decoder:
     table: RuleTable
     language_model: LanguageModel
     settings: SearchSettings | ChartSettings = field(default_factory=SearchSettings)
     additions: Additions | None = None
+    _last_ranker: dict[bytes, _native.Ranker] = field(default_factory=dict, init=False, repr=False)
+
+    def ranker(self, weights: Vector) -> _native.Ranker:
+        if not (ranker := self._last_ranker.get(key := weights.tobytes())):
+            is_chart = isinstance(self.settings, ChartSettings)
+            ranker = _native.Ranker(
+                self.table.native,
+                self.language_model.native,
+                weights,
+                is_chart,
+                self.settings.table_limit,
+            )
+            self._last_ranker.clear()
+            self._last_ranker[key] = ranker
+        return ranker
 
     def feature(self, name: str) -> Feature | None:
         stateless = self.additions.stateless if self.additions else ()
@@ -154,17 +169,9 @@ class Search:
 
     def _shortlist(self, weights: Vector) -> _native.Batch:
         self._check_weights(weights, added=0)
-        decoder, settings = self._decoder, self._decoder.settings
-        return _native.Batch(
-            decoder.table.native,
-            decoder.language_model.native,
-            self._sources.rows,
-            weights,
-            is_hierarchical=isinstance(settings, ChartSettings),
-            table_limit=settings.table_limit,
-            max_span=settings.max_span if isinstance(settings, ChartSettings) else MAX_SOURCE_WORDS,
-            threads=self._threads,
-        )
+        ranker, settings = self._decoder.ranker(weights), self._decoder.settings
+        max_span = settings.max_span if isinstance(settings, ChartSettings) else MAX_SOURCE_WORDS
+        return _native.Batch(ranker, self._sources.rows, max_span, self._threads)
 
     def _score(self, batch: _native.Batch, additions: Additions, sentence: int) -> Floats:
         matches, match_rows, rules = batch.candidates(sentence)
