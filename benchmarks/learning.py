@@ -1,8 +1,9 @@
 """What teaching gains, beside retraining: a model of `tvsub` learns 5,000 pairs of `pydocs`.
 
-    python benchmarks/learning.py DATA --work WORK [--split dev] [--system phrase]
+    python benchmarks/learning.py DATA --work WORK [--split dev] [--system phrase] [--trained MODEL]
 
-Stored translations are turned off, so only the rules and the language model count.
+Stored translations are turned off, so only the rules and the language model count. A MODEL of
+`tvsub` is only taught the corpus, and nothing is trained.
 """
 
 import argparse
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, help="where the models go")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--system", default="phrase")
+    parser.add_argument("--trained", type=Path, metavar="MODEL")
     options = parser.parse_args()
     data, work, system = options.data, options.work, options.system
     everything = read_corpus(data / "pydocs/train.tok", "zh", "en")
@@ -50,34 +52,39 @@ def main() -> None:
             {"model": name} | {k: round(s.bleu, 2) for k, s in scores.items()} | {"ms a pair": cost}
         )
 
-    before = train("tvsub")
-    at_once, one_by_one = (copy_of(before, work / name) for name in ("at-once", "one-by-one"))
+    before = jethro.load(options.trained) if options.trained else train("tvsub")
+    at_once = copy_of(before, work / "at-once")
     rows = [
         row("before", before),
         row("taught as a corpus", at_once, timed(at_once.learn_corpus, lessons)),
-        row(
-            "taught pair by pair",
-            one_by_one,
-            sum(timed(one_by_one.learn, p.source, p.target) for p in pairs),
-        ),
-        row("retrained", train("both", lessons)),
     ]
-    first, last = rows[0]["pydocs BLEU"], rows[-1]["pydocs BLEU"]
-    for each in rows[1:]:
-        each["share of retraining's gain"] = f"{(each['pydocs BLEU'] - first) / (last - first):.0%}"
-    # The next translation pays for taking a pair in.
-    waits = [
-        timed(one_by_one.learn, pair.source, pair.target)
-        + timed(one_by_one.translate, [pair.source], system=system)
-        for pair in everything[1 :: len(everything) // TAUGHT][:_TIMED]
-    ]
-    rows[2]["ms for one more pair and its use: median, most"] = [
-        round(1000 * each) for each in (statistics.median(waits), max(waits))
-    ]
+    if not options.trained:
+        one_by_one = copy_of(before, work / "one-by-one")
+        seconds = sum(timed(one_by_one.learn, pair.source, pair.target) for pair in pairs)
+        more = everything[1 :: len(everything) // TAUGHT][:_TIMED]
+        rows.append(
+            row("taught pair by pair", one_by_one, seconds) | waits(one_by_one, system, more)
+        )
+        rows.append(row("retrained", train("both", lessons)))
+        first, last = rows[0]["pydocs BLEU"], rows[-1]["pydocs BLEU"]
+        for each in rows[1:]:
+            share = (each["pydocs BLEU"] - first) / (last - first)
+            each["share of retraining's gain"] = f"{share:.0%}"
     if options.split == "test":
         save(f"learning-{system}", {"rows": rows})
         update_docs()
     print(markdown(rows))
+
+
+def waits(model: jethro.Model, system: str, pairs: list[Pair]) -> dict[str, object]:
+    """The next translation pays for taking a pair in."""
+    seconds = [
+        timed(model.learn, pair.source, pair.target)
+        + timed(model.translate, [pair.source], system=system)
+        for pair in pairs
+    ]
+    figures = [round(1000 * each) for each in (statistics.median(seconds), max(seconds))]
+    return {"ms for one more pair and its use: median, most": figures}
 
 
 def written(pairs: list[Pair], prefix: Path) -> Path:

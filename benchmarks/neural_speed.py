@@ -103,8 +103,8 @@ def compare(system: str, data: Path, work: Path, minutes: float) -> dict[str, ob
         "units written a sentence": round(length, 1),
         "sentences translated a second": [round(translates), round(peer_translates)],
         "translating, times JoeyNMT's speed": round(translates / peer_translates, 1),
-        "advice adds to training": f"{trains / trains_advised - 1:.0%}",
-        "advice adds to translating": f"{translates / translates_advised - 1:.0%}",
+        "advice adds to training": f"{trains / trains_advised - 1:z.0%}",
+        "advice adds to translating": f"{translates / translates_advised - 1:z.0%}",
     }
 
 

@@ -16,6 +16,8 @@ void bind_advice(nanobind::module_&);
 
 NB_MODULE(_native, module) {
   using namespace jethro::bindings;
+  // A thread that outlives the interpreter, such as the server's, still holds its model.
+  nanobind::set_leak_warnings(false);
   bind_numbering(module);
   bind_alignment(module);
   bind_language_model(module);

@@ -32,6 +32,15 @@ def test_a_new_word_is_used_in_another_sentence_until_it_is_forgotten(copy, syst
     assert translate(copy, line, system) == before
 
 
+def test_networks_have_no_say_in_a_sentence_of_words_that_only_lessons_have(copy):
+    copy.learn("Hodiaŭ pluvas tre forte.", "Today it rains very hard.")
+    new, familiar = "Hodiaŭ pluvas forte.", "La birdo sekvas la kato."
+    pooled = copy.translate([new, familiar], system="combined", exact_matches=False)
+    alone = translate(copy, new)
+    assert (pooled[0].text, pooled[0].score) == (alone.text, pytest.approx(alone.score))
+    assert pooled[1].score != pytest.approx(translate(copy, familiar).score)
+
+
 def test_the_newest_translation_wins_in_any_line_and_for_any_reader(copy, training_pairs):
     other, (source, _) = jethro.load(copy.folder), training_pairs[0]
     for target in "First.", "Second\nthoughts.":

@@ -7,7 +7,7 @@ from itertools import chain, count
 import numpy as np
 
 from jethro import _native
-from jethro.arrays import Floats, Ids, rows_of_values
+from jethro.arrays import Flags, Floats, Ids, rows_of_values
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.sources import Sources, Spelt
 from jethro.memory.lessons import Lesson, Lessons
@@ -26,6 +26,8 @@ _MAX_SHARE, _MIN_SHARE = 0.7, 0.02
 _SHARE_ITERATIONS = 10
 # A network chooses among this many translations of a new word, each half as likely as the best.
 _FORMS, _FORM_MARGIN = 3, np.log(2.01)
+# It copes with this many new words in a sentence, or with this share of them.
+_NEW_WORDS, _NEW_SHARE = 2, 0.25
 
 
 class Taught:
@@ -96,7 +98,7 @@ class Taught:
 
     def new_words(self, sources: Sources, rules: AddedRules) -> list[list[Term]]:
         """A network knows nothing of lessons. Words that those outweigh training on are terms."""
-        is_new = WEIGHT * self._counts(sources.spelt) > self._frequencies[sources.words.ids]
+        is_new = self._is_new(sources)
         starts = sources.words.offsets[rules.sentences] + rules.records["start"]
         # A target that takes in unlinked neighbours has more than the word's translation.
         is_tight = np.diff(rules.links.offsets) == rules.targets.lengths
@@ -115,6 +117,17 @@ class Taught:
             forms = [form for score, form in offered if score > least][:_FORMS]
             terms[sentence].append(Term(range(start, start + 1), tuple(forms)))
         return terms
+
+    def mostly_new(self, sources: Sources) -> Flags:
+        """The sentences that have too many new words for a network to be of use."""
+        lengths = sources.words.lengths
+        new = np.bincount(rows_of_values(lengths), self._is_new(sources), len(sources))
+        return new > np.maximum(_NEW_SHARE * lengths, _NEW_WORDS)
+
+    def _is_new(self, sources: Sources) -> Flags:
+        return np.greater(
+            WEIGHT * self._counts(sources.spelt), self._frequencies[sources.words.ids]
+        )
 
     def _counts(self, sentences: Spelt) -> Ids:
         return np.array([self.source_words[word] for word in chain(*sentences)], dtype=np.int32)

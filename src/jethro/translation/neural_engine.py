@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from jethro.arrays import Floats
+from jethro.arrays import Flags, Floats
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.numbering import Numbering
 from jethro.corpus.sources import Sources
@@ -79,13 +79,18 @@ class CombinedEngine:
         self._networks = [*map(NeuralEngine, pooler.networks.values())]
 
     def search(self, task: Task, request: Request) -> list[list[Hypothesis]]:
-        sources, plain = task.sources, Request(request.threads)
+        sources = task.sources
         voters = self._statistical.k_best(
             task, VOTING, request.threads, VOTING * request.derivations
         )
-        neural = [network.search(task, plain) for network in self._networks]
-        weights = np.array([*self.weights.values()])
-        lists = [pool.ranked(weights) for pool in self._pooler.pooled(sources, voters, neural)]
+        is_new = task.taught.mostly_new(sources) if task.taught else np.zeros(len(sources), bool)
+        neural = [_offers(network, task, ~is_new, request.threads) for network in self._networks]
+        tuned = np.array([*self.weights.values()])
+        statistical = np.array([name == "statistical" for name in self.weights], dtype=float)
+        lists = [
+            pool.ranked(statistical if is_new[row] else tuned)
+            for row, pool in enumerate(self._pooler.pooled(sources, voters, neural))
+        ]
         if not request.confidence:
             return lists
         lists = [found[: request.nbest or 1] for found in lists]
@@ -100,6 +105,15 @@ class CombinedEngine:
 
     def writer_for(self, task: Task) -> Writer:
         return self._networks[0].writer_for(task)
+
+
+def _offers(
+    network: NeuralEngine, task: Task, is_asked: Flags, threads: int
+) -> list[list[Hypothesis]]:
+    rows = np.flatnonzero(is_asked)
+    asked = task if is_asked.all() else task.select(rows)
+    found = iter(network.search(asked, Request(threads)) if len(rows) else [])
+    return [next(found) if each else [] for each in is_asked]
 
 
 def _with_new_words(task: Task) -> Sequence[Sequence[Term]]:

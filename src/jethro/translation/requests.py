@@ -1,10 +1,11 @@
 """What a search is asked: the options of a call, and the sentences of one batch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from jethro.arrays import Offsets
 from jethro.corpus.sources import Sources
 from jethro.memory.glossary import Glossary
 from jethro.memory.lessons import Lessons
@@ -48,3 +49,8 @@ class Task:
     @cached_property
     def taught_rules(self) -> AddedRules:
         return self.taught.rules_for(self.sources) if self.taught else AddedRules.of_terms([])
+
+    def select(self, rows: Offsets) -> "Task":
+        return replace(
+            self, sources=self.sources.select(rows), terms=[self.terms[row] for row in rows]
+        )
