@@ -101,12 +101,16 @@ class Client:
         self._statuses[int(status.split()[1])] += 1
         return reply, time.perf_counter() - started
 
+    async def keeps_tag(self, line: str) -> tuple[bool, float]:
+        reply, seconds = await self.post("/translate", q=line)
+        return line.split()[0] in reply.get("translatedText", ""), seconds
+
 
 class Load:
     def __init__(self, port: int, languages: dict, lines: list[str], lessons: list[Pair]) -> None:
         self.lines, self._port, self._languages = lines, port, languages
         self._lessons, self._numbers = cycle(lessons), count()
-        self._statuses, self._latencies, self._mixed_up = Counter[int](), list[float](), 0
+        self._statuses, self._latencies, self._untagged = Counter[int](), list[float](), list[str]()
 
     async def measure(self, seconds: float) -> dict[str, object]:
         client = await self._connect()
@@ -117,13 +121,16 @@ class Load:
         started = time.perf_counter()
         await asyncio.gather(*(self._work(started + seconds) for _ in range(CLIENTS)))
         speed = len(self._latencies) / (time.perf_counter() - started)
+        # A network without masks can lose a number, but then it does so in a lone line too.
+        client = await self._connect()
+        mixed_up = [line for line in self._untagged if (await client.keeps_tag(line))[0]]
         return {
             "ms for a lone line: median, most": _milliseconds(lone, 50, 100),
             "seconds for 20 lines": round(batch, 2),
             "ms under load: median, 99th percentile": _milliseconds(self._latencies, 50, 99),
             "replies": self._statuses.total(),
             "not 200": self._statuses.total() - self._statuses[200],
-            "mixed up": self._mixed_up,
+            "mixed up": len(mixed_up),
             "lines a second": round(speed),
         }
 
@@ -136,9 +143,9 @@ class Load:
         while time.perf_counter() < deadline:
             number = next(self._numbers)
             line = tagged(self.lines[number % len(self.lines)], number)
-            reply, seconds = await client.post("/translate", q=line)
+            is_tagged, seconds = await client.keeps_tag(line)
             self._latencies.append(seconds)
-            self._mixed_up += str(_FIRST_TAG + number) not in reply.get("translatedText", "")
+            self._untagged += [] if is_tagged else [line]
             if number % TEACHING_PERIOD == 0:
                 pair = next(self._lessons)
                 await client.post("/suggest", q=pair.source, s=pair.target)

@@ -122,11 +122,11 @@ class Taught:
         """The sentences that have too many new words for a network to be of use."""
         lengths = sources.words.lengths
         new = np.bincount(rows_of_values(lengths), self._is_new(sources), len(sources))
-        return new > np.maximum(_NEW_SHARE * lengths, _NEW_WORDS)
+        return np.asarray(new > np.maximum(_NEW_SHARE * lengths, _NEW_WORDS))
 
     def _is_new(self, sources: Sources) -> Flags:
-        return np.greater(
-            WEIGHT * self._counts(sources.spelt), self._frequencies[sources.words.ids]
+        return np.asarray(
+            WEIGHT * self._counts(sources.spelt) > self._frequencies[sources.words.ids]
         )
 
     def _counts(self, sentences: Spelt) -> Ids:

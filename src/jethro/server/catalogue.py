@@ -1,6 +1,7 @@
 """The models that a server holds, and which of them a request means."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +30,10 @@ class Served:
 
     def __init__(self, folder: Path, options: Options) -> None:
         self._folder, self._options, self.tag = folder, options, folder.resolve().name
-        self._load()
+        # A thread that has run a network keeps OpenMP's helpers for life. With more of those than
+        # cores, all of them sleep between operations, and a lone sentence takes twice as long.
+        with ThreadPoolExecutor(1) as passing:
+            passing.submit(self._load).result()
 
     @property
     def model(self) -> Model:
