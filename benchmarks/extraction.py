@@ -10,12 +10,13 @@ from moses_pipeline import extract_grammar
 from peers import Row, Setup, speed, train_command
 
 import jethro
-from jethro.corpus.preparing import PreparedCorpus
+from jethro.corpus.prepared import PreparedCorpus
 from jethro.smt.alignment.links import Links
 from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.training.config import Config
 from jethro.training.smt_stages import words_that_may_vanish
+from jethro.workers import Workers
 
 
 def grammars(setup: Setup) -> Iterator[Row]:
@@ -51,6 +52,5 @@ def _extract(folder: Path, system: str, out: Path) -> tuple[float, int]:
     sizes = len(corpus.source_vocabulary), len(corpus.target_vocabulary)
     lexicon = Lexicon.count(corpus.train, links, *sizes)
     may_vanish = words_that_may_vanish(corpus, lexicon, settings)
-    table = build_table(corpus.train, links, lexicon, settings, 1, may_vanish)
-    table.save(out)
+    table = build_table(corpus.train, links, lexicon, settings, Workers(1), may_vanish, out)
     return time.process_time() - started, len(table)

@@ -21,7 +21,7 @@ from tables import markdown, update_docs
 import jethro
 from jethro.advice.stop_words import find_stop_words
 from jethro.corpus.pairs import Pair
-from jethro.corpus.preparing import PreparedCorpus
+from jethro.corpus.prepared import PreparedCorpus
 from jethro.corpus.reading import read_corpus
 from jethro.evaluation.scores import bleu
 from jethro.smt.rules.lexicon import Lexicon

@@ -19,7 +19,7 @@ from tables import markdown, update_docs
 
 import jethro
 from jethro.corpus.encoded import ParallelCorpus
-from jethro.corpus.preparing import PreparedCorpus
+from jethro.corpus.prepared import PreparedCorpus
 from jethro.corpus.reading import read_corpus
 from jethro.neural.units import Pieces
 from jethro.training.network_files import load_writer
@@ -73,7 +73,7 @@ def compare(system: str, data: Path, work: Path, minutes: float) -> dict[str, ob
     writer = load_writer(model.store, record, corpus, "cpu")
     train_units, test_units = (
         writer.units.pairs(*zip(*map(corpus.pair_words, pairs), strict=True)).units
-        for pairs in (corpus.train_pairs, test)
+        for pairs in (corpus.train_pairs(), test)
     )
     if isinstance(writer.units, Pieces):
         sizes, config = [len(writer.units.subwords.ends_word)] * 2, joey.transformer(WIDTH, *LAYERS)

@@ -9,7 +9,7 @@ import numpy as np
 from measuring import CORPORA, JETHRO, SCRIPTS, run
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.smt.alignment.bitext import UNLINKED, Choices
+from jethro.smt.alignment.cells import UNLINKED, Choices
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.symmetrization import symmetrize
 from jethro.smt.formats.links import read_links

@@ -28,7 +28,8 @@ from jethro.corpus.reading import read_corpus
 CLIENTS, WEBLATE_BATCH, LONE_SENTENCES = 32, 20, 50
 # A client teaches once in this many translations.
 TEACHING_PERIOD = 20
-_FIRST_TAG = 700_000
+# Tags lie far apart, since a network without masks can get a digit wrong.
+_TAGS, _TAG_STEP = range(1_000_000, 10_000_000), 104_729
 
 
 def main() -> None:
@@ -82,7 +83,7 @@ def command_speed(folder: Path, system: str, lines: list[str], work: Path) -> fl
 
 def tagged(line: str, number: int) -> str:
     """A number comes through translation, and so tells whose reply it is."""
-    return f"{_FIRST_TAG + number} {line}"
+    return f"{_TAGS[number * _TAG_STEP % len(_TAGS)]} {line}"
 
 
 class Client:
@@ -101,16 +102,13 @@ class Client:
         self._statuses[int(status.split()[1])] += 1
         return reply, time.perf_counter() - started
 
-    async def keeps_tag(self, line: str) -> tuple[bool, float]:
-        reply, seconds = await self.post("/translate", q=line)
-        return line.split()[0] in reply.get("translatedText", ""), seconds
-
 
 class Load:
     def __init__(self, port: int, languages: dict, lines: list[str], lessons: list[Pair]) -> None:
         self.lines, self._port, self._languages = lines, port, languages
         self._lessons, self._numbers = cycle(lessons), count()
-        self._statuses, self._latencies, self._untagged = Counter[int](), list[float](), list[str]()
+        self._statuses, self._latencies = Counter[int](), list[float]()
+        self._tags, self._untagged, self._mixed_up = set[str](), 0, 0
 
     async def measure(self, seconds: float) -> dict[str, object]:
         client = await self._connect()
@@ -121,16 +119,14 @@ class Load:
         started = time.perf_counter()
         await asyncio.gather(*(self._work(started + seconds) for _ in range(CLIENTS)))
         speed = len(self._latencies) / (time.perf_counter() - started)
-        # A network without masks can lose a number, but then it does so in a lone line too.
-        client = await self._connect()
-        mixed_up = [line for line in self._untagged if (await client.keeps_tag(line))[0]]
         return {
             "ms for a lone line: median, most": _milliseconds(lone, 50, 100),
             "seconds for 20 lines": round(batch, 2),
             "ms under load: median, 99th percentile": _milliseconds(self._latencies, 50, 99),
             "replies": self._statuses.total(),
             "not 200": self._statuses.total() - self._statuses[200],
-            "mixed up": len(mixed_up),
+            "without their tag": self._untagged,
+            "with another's instead": self._mixed_up,
             "lines a second": round(speed),
         }
 
@@ -143,9 +139,12 @@ class Load:
         while time.perf_counter() < deadline:
             number = next(self._numbers)
             line = tagged(self.lines[number % len(self.lines)], number)
-            is_tagged, seconds = await client.keeps_tag(line)
+            self._tags.add(tag := line.split()[0])
+            reply, seconds = await client.post("/translate", q=line)
             self._latencies.append(seconds)
-            self._untagged += [] if is_tagged else [line]
+            if tag not in (text := reply.get("translatedText", "")):
+                self._untagged += 1
+                self._mixed_up += not self._tags.isdisjoint(text.split())
             if number % TEACHING_PERIOD == 0:
                 pair = next(self._lessons)
                 await client.post("/suggest", q=pair.source, s=pair.target)

@@ -13,6 +13,7 @@ from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import RuleSettings
 from jethro.smt.rules.sides import GAPS
+from jethro.workers import Workers
 
 VOCABULARY = 40
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
@@ -46,10 +47,12 @@ def encode(pairs):
     return ParallelCorpus(Sentences.of(sources), Sentences.of(targets)), Links.of(links)
 
 
-def build(pairs, threads=1, **settings):
+def build(pairs, workers=None, **settings):
     corpus, links = encode(pairs)
     lexicon = Lexicon.count(corpus, links, VOCABULARY, VOCABULARY)
-    return build_table(corpus, links, lexicon, RuleSettings(**settings), threads), lexicon
+    return build_table(
+        corpus, links, lexicon, RuleSettings(**settings), workers or Workers()
+    ), lexicon
 
 
 def occurrences(source, target, links, max_length):

@@ -18,6 +18,7 @@ from jethro.neural.transformer import Transformer
 from jethro.neural.unadvised import UnadvisedNetwork
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.text.vocabulary import FIRST_WORD
+from jethro.workers import Workers
 
 # Ids run up to WORDS, and the networks know those below KNOWN.
 WORDS, KNOWN = 16, 12
@@ -59,10 +60,10 @@ def random_advisor(rng):
     scores = -3 * rng.random((sum(counts), 4), dtype=np.float32)
     candidates = Candidates(np.concatenate(words).astype(np.int32), offsets_of(counts), scores)
     text, settings = random_sentences(rng, 80), LanguageModelSettings(order=3)
-    with_unknowns = estimate(text.capped(KNOWN), settings, 1)
+    with_unknowns = estimate(text.capped(KNOWN), settings, Workers())
     return Advisor(
         Recommender(candidates, with_unknowns, WEIGHTS, vocabulary_size=KNOWN),
-        estimate(text, settings, 1),
+        estimate(text, settings, Workers()),
     )
 
 

@@ -33,12 +33,12 @@ void construct_table(RuleTable* table, Ids node_words, Ids first_child, Ids firs
 }
 
 auto extract(Rows<WordId> source, Rows<WordId> target, Rows<std::int16_t> links, int length,
-             int symbols, int gaps, int gap_length, Input<bool> may_vanish, int threads) {
+             int symbols, int gaps, int gap_length, Input<bool> may_vanish) {
   const LinkedCorpus corpus{ragged(source),
                             ragged(target),
                             {view_as<SentenceLink>(std::get<0>(links)), view(std::get<1>(links))}};
   const RuleLimits limits{length, symbols, gaps, gap_length, view(may_vanish)};
-  Occurrences found = without_gil([&] { return extract_rules(corpus, limits, threads); });
+  Occurrences found = without_gil([&] { return extract_rules(corpus, limits); });
   return std::tuple(to_bytes(std::move(found.source)), to_bytes(std::move(found.target)),
                     to_arrays(found.shares, found.alignments, found.previous, found.next,
                               found.links, found.link_offsets));
@@ -69,28 +69,48 @@ auto look_up(const RuleTable& table, Rows<WordId> source_rows, Rows<WordId> targ
   return to_arrays(nodes, rules, rows);
 }
 
+// What `of(side, index)` gives for each symbol of each side.
+auto by_symbol(Bytes sides, const auto& of) {
+  return to_array(without_gil([&] {
+    std::size_t count = 0;
+    for (const Side& side : view_as<Side>(sides)) count += side.size;
+    std::vector<std::int32_t> found;
+    found.reserve(count);
+    for (const Side& side : view_as<Side>(sides)) {
+      for (int i = 0; i < side.size; ++i) found.push_back(of(side, i));
+    }
+    return found;
+  }));
+}
+
 auto places(Bytes sides) {
-  std::size_t count = 0;
-  for (const Side& side : view_as<Side>(sides)) count += side.size;
-  std::vector<std::int32_t> found;
-  found.reserve(count);
-  for (const Side& side : view_as<Side>(sides)) {
-    for (int i = 0; i < side.size; ++i) found.push_back(side.place(i));
-  }
-  return to_array(std::move(found));
+  return by_symbol(sides, [](const Side& side, int i) { return side.place(i); });
+}
+
+auto symbols(Ids text, Bytes sides) {
+  return by_symbol(sides,
+                   [words = view(text)](const Side& side, int i) { return side.symbol(i, words); });
 }
 
 auto sum_over_words(Bytes sides, Input<double> values) {
-  std::vector<float> sums;
-  sums.reserve(sides.size() / sizeof(Side));
-  for (const Side& side : view_as<Side>(sides)) {
-    double sum = 0;
-    for (int i = 0; i < side.size; ++i) {
-      if (const auto at = side.place(i); !is_gap(at)) sum += view(values)[at];
+  return to_array(without_gil([&] {
+    std::vector<float> sums;
+    sums.reserve(sides.size() / sizeof(Side));
+    for (const Side& side : view_as<Side>(sides)) {
+      double sum = 0;
+      for (int i = 0; i < side.size; ++i) {
+        if (const auto at = side.place(i); !is_gap(at)) sum += values.data()[at];
+      }
+      sums.push_back(static_cast<float>(sum));
     }
-    sums.push_back(static_cast<float>(sum));
-  }
-  return to_array(std::move(sums));
+    return sums;
+  }));
+}
+
+auto preceding(Ids text, Bytes sides, Rows<WordId> phrases, bool shortest_first) {
+  return to_array(without_gil([&] {
+    return count_preceding(view(text), view_as<Side>(sides), ragged(phrases), shortest_first);
+  }));
 }
 
 }  // namespace
@@ -126,7 +146,9 @@ void bind_rules(nb::module_& module) {
           "other"_a);
 
   module.def("extract_rules", &extract, "source"_a, "target"_a, "links"_a, "length"_a, "symbols"_a,
-             "gaps"_a, "gap_length"_a, "may_vanish"_a, "threads"_a);
+             "gaps"_a, "gap_length"_a, "may_vanish"_a);
+  module.def("count_preceding", &preceding, "text"_a, "sides"_a, "phrases"_a, "shortest_first"_a);
+  module.def("symbols", &symbols, "text"_a, "sides"_a);
   module.def("places", &places, "sides"_a);
   module.def("sum_over_words", &sum_over_words, "sides"_a, "values"_a);
   module.def(

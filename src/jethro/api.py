@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from jethro.translation.model import AnyPath, Model, corpus_paths
 from jethro.translation.requests import Request
 from jethro.translation.results import Translation
 from jethro.translation.translator import Translator
+from jethro.workers import DEFAULT_GIGABYTES, open_workers
 
 __all__ = [
     "Candidates",
@@ -64,7 +66,9 @@ def train(
     config: AnyPath | Mapping[str, Any] | None = None,
     seed: int = 1,
     threads: int | None = None,
+    memory: float = DEFAULT_GIGABYTES,
     device: str = "cpu",
+    cluster: str | None = None,
 ) -> Model:
     """Train `systems` into the folder `out`, reusing the stages that it already has.
 
@@ -73,7 +77,8 @@ def train(
     """
     started = time.monotonic()
     # Translating needs none of these, and should not wait for them to load.
-    from jethro.corpus.reading import read_corpus
+    from jethro.corpus.reading import read_corpus, stream_corpus
+    from jethro.corpus.spool import SpooledPairs
     from jethro.training.config import load_config
     from jethro.training.given_links import read_given_links
     from jethro.training.job import Job
@@ -89,41 +94,40 @@ def train(
     check_device(device)
     check_destination(Path(out))
     own = by_name(features)
-    job = Job(
-        systems=_systems([systems] if isinstance(systems, str) else systems, own),
-        is_default=not systems,
-        features=own,
-        config=load_config(preset, Path(config) if isinstance(config, str | PathLike) else config),
-        threads=thread_count(threads),
-        # The options above are checked before the corpus is read.
-        pairs=(
-            pairs := [
-                p
-                for path in corpus_paths(corpus)
-                for p in read_corpus(path, source, target, encoding)
-            ]
-        ),
-        links=None if alignments is None else read_given_links(Path(alignments), pairs),
-        dev_pairs=None if dev is None else read_corpus(Path(dev), source, target, encoding),
-        mono=[line for path in corpus_paths(mono) for line in read_lines(path, encoding)],
-        stop_words=None
-        if stop_words is None
-        else " ".join(read_lines(Path(stop_words), encoding)).split(),
-        source=source,
-        target=target,
-        tokenized=tokenized,
-        replace=replace,
-        minutes=float(minutes),
-        started=started,
-        seed=seed,
-        device=device,
-    )
+    wanted = _systems([systems] if isinstance(systems, str) else systems, own)
+    settings = load_config(preset, Path(config) if isinstance(config, str | PathLike) else config)
+    # All of the options are checked before the corpus is read.
+    with open_workers(threads, memory, cluster) as workers:
+        streams = (stream_corpus(path, source, target, encoding) for path in corpus_paths(corpus))
+        pairs = SpooledPairs(chain.from_iterable(streams))
+        job = Job(
+            pairs=pairs,
+            links=None if alignments is None else read_given_links(Path(alignments), pairs),
+            dev_pairs=None if dev is None else read_corpus(Path(dev), source, target, encoding),
+            mono=[line for path in corpus_paths(mono) for line in read_lines(path, encoding)],
+            stop_words=None
+            if stop_words is None
+            else " ".join(read_lines(Path(stop_words), encoding)).split(),
+            source=source,
+            target=target,
+            tokenized=tokenized,
+            systems=wanted,
+            is_default=not systems,
+            features=own,
+            config=settings,
+            replace=replace,
+            minutes=float(minutes),
+            started=started,
+            seed=seed,
+            workers=workers,
+            device=device,
+        )
 
-    def translate(store: StageStore, system: SystemRecord, lines: Sequence[str]) -> list[str]:
-        results = Translator(store, system, own, device).translate(lines, Request(job.threads))
-        return [result.text for result in results]
+        def translate(store: StageStore, system: SystemRecord, lines: Sequence[str]) -> list[str]:
+            results = Translator(store, system, own, device).translate(lines, Request(job.threads))
+            return [result.text for result in results]
 
-    run(job, Path(out), translate)
+        run(job, Path(out), translate)
     model = load(out, features=features, device=device)
     model.realign_taught(threads)
     return model

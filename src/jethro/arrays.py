@@ -33,7 +33,7 @@ class ArrayRecord:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Open the arrays by memory map."""
-        return cls(**{field.name: _map(folder / f"{field.name}.npy") for field in fields(cls)})
+        return cls(**{field.name: map_array(folder / f"{field.name}.npy") for field in fields(cls)})
 
 
 def offsets_of(lengths: ArrayLike) -> Offsets:
@@ -82,6 +82,21 @@ def pair_keys(first: NDArray[np.integer], second: Ids) -> Offsets:
     return keys
 
 
-def _map(path: Path) -> NDArray[Any]:
+def sort_with_places(ids: Ids) -> tuple[Ids, Ids]:
+    """The sorted ids and their stable order. One sort of both is much faster than `argsort`."""
+    keys = pair_keys(ids, np.arange(len(ids), dtype=np.int32))
+    keys.sort()
+    order = keys.astype(np.int32)
+    keys >>= 32
+    return keys.astype(np.int32), order
+
+
+def take_records(records: NDArray[np.void], rows: NDArray[np.integer]) -> NDArray[np.void]:
+    """NumPy copies rows of plain numbers much faster than it does records."""
+    numbers = records.view(np.int32).reshape(len(records), records.itemsize // 4)
+    return numbers.take(rows, axis=0).ravel().view(records.dtype)
+
+
+def map_array(path: Path) -> NDArray[Any]:
     # A plain view of the map: indexing np.memmap itself is several times slower.
     return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))

@@ -15,3 +15,7 @@ class SettingsError(JethroError):
 
 class ModelError(JethroError):
     """A model folder is missing, damaged, too new or in use."""
+
+
+class ClusterError(JethroError):
+    """A cluster cannot do its work."""

@@ -9,6 +9,7 @@ from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import RuleSettings
+from jethro.workers import Workers
 
 COMMON, SIZE = 3, 40
 
@@ -21,16 +22,16 @@ def test_training_advice_knows_nothing_that_only_its_own_sentence_taught():
     advisor = AdvisorBuilder(
         corpus=corpus,
         links=links,
-        table=build_table(corpus, links, lexicon, RuleSettings(), 1),
+        table=build_table(corpus, links, lexicon, RuleSettings(), Workers()),
         lexicon=lexicon,
-        full_model=estimate(text, LanguageModelSettings(), 1),
+        full_model=estimate(text, LanguageModelSettings(), Workers()),
         weights=WEIGHTS,
         is_stop_word=np.zeros(SIZE, dtype=bool),
         vocabulary_size=SIZE,
         settings=AdviceSettings(folds=4),
         rule_settings=RuleSettings(),
         lm_settings=LanguageModelSettings(),
-        threads=1,
+        workers=Workers(),
     ).build()
 
     def first_advice(recommender, source):

@@ -12,6 +12,7 @@ from jethro.corpus.encoded import Sentences
 from jethro.neural.settings import Switches
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.text.vocabulary import UNK
+from jethro.workers import Workers
 
 RARE, RARER, OTHER = KNOWN, KNOWN + 1, KNOWN + 2
 COPY_ID = 99
@@ -22,7 +23,9 @@ def write(source, generated, *, replacement_attention=0.0, attended=None):
     words = np.array([RARE, RARER, OTHER, 6], dtype=np.int32)
     candidates = Candidates(words, offsets_of([0, 0, 0, 2, 1, 1]), np.zeros((4, 4), np.float32))
     text = Sentences.of([[7, RARE], [8, RARER], [6], [OTHER]] * 5)
-    full, capped = (estimate(t, LanguageModelSettings(), 1) for t in (text, text.capped(KNOWN)))
+    full, capped = (
+        estimate(t, LanguageModelSettings(), Workers()) for t in (text, text.capped(KNOWN))
+    )
     network = tiny_network("advised")
     network.settings = replace(network.settings, replacement_attention=replacement_attention)
     network.advisor = Advisor(

@@ -15,6 +15,7 @@ from jethro.neural.batches import Batch
 from jethro.neural.settings import Switches
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.text.vocabulary import EOS, FIRST_WORD
+from jethro.workers import Workers
 
 UNITS = tiny_pieces()
 VOCABULARY = UNITS.numbering.target_vocabulary
@@ -37,7 +38,7 @@ def advised_network():
     words = np.concatenate([rng.permutation(VOCABULARY.encode(TARGET))[:n] for n in counts])
     scores = -rng.random((len(words), 4), dtype=np.float32)
     text = Sentences.of(rng.choice(VOCABULARY.encode(TARGET), (40, 4)))
-    model = estimate(text, LanguageModelSettings(order=3), 1)
+    model = estimate(text, LanguageModelSettings(order=3), Workers())
     candidates = Candidates(words.astype(np.int32), offsets_of(counts), scores)
     torch.manual_seed(0)
     backbone = tiny_transformer(UNITS.subwords.ends_word, UNITS.subwords.target_size)

@@ -15,6 +15,7 @@ from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings
 from jethro.smt.rules.sides import GAPS, Sides
 from jethro.smt.stateless import Candidates
+from jethro.workers import Workers
 
 GRAMMAR = GrammarSettings(min_gap_length=1)
 X1, X2 = GAPS
@@ -23,7 +24,7 @@ X1, X2 = GAPS
 def table_of(pairs):
     corpus, links = encode(pairs)
     return build_table(
-        corpus, links, Lexicon.count(corpus, links, VOCABULARY, VOCABULARY), GRAMMAR, 1
+        corpus, links, Lexicon.count(corpus, links, VOCABULARY, VOCABULARY), GRAMMAR, Workers()
     )
 
 

@@ -22,6 +22,7 @@ from jethro.smt.rules.settings import GrammarSettings
 from jethro.smt.rules.sides import Sides
 from jethro.smt.stateless import Candidates, Spellings
 from jethro.text.vocabulary import EOS, UNK
+from jethro.workers import Workers
 
 # The networks read the corpus' last word as UNK.
 WORDS = 5
@@ -29,7 +30,12 @@ SETTINGS = ContextSettings(embedding_size=6, hidden_size=5, read_distances=False
 GRAMMAR, MAY_VANISH = GrammarSettings(min_gap_length=1), np.ones(VOCABULARY, dtype=bool)
 CORPUS, LINKS = encode(random_pairs(seed=0, count=500, words=3, longest=6))
 TABLE = build_table(
-    CORPUS, LINKS, Lexicon.count(CORPUS, LINKS, VOCABULARY, VOCABULARY), GRAMMAR, 1, MAY_VANISH
+    CORPUS,
+    LINKS,
+    Lexicon.count(CORPUS, LINKS, VOCABULARY, VOCABULARY),
+    GRAMMAR,
+    Workers(),
+    MAY_VANISH,
 )
 FAMILIAR = Familiar.select(TABLE, InstanceSettings(min_count=2, top_targets=4))
 INSTANCES = Instances.linked(CORPUS, LINKS, TABLE, FAMILIAR, GRAMMAR, MAY_VANISH, 1)

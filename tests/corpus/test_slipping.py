@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
+from jethro.corpus import slipping
 from jethro.corpus.reading import read_corpus
-from jethro.corpus.slipping import find_slips
 from jethro.errors import InputError
 
 
@@ -14,6 +14,10 @@ def lines():
     lengths = random.lognormal(4, 0.6, 2000)
     translated = lengths / 3 * random.lognormal(0, 0.15, 2000)
     return ["a" * int(n) for n in lengths], ["字" * int(n) for n in translated]
+
+
+def find_slips(*sides):
+    return slipping.find_slips(*([len(line) for line in side] for side in sides))
 
 
 def read(folder, sources, targets):

@@ -18,6 +18,7 @@ from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.text.vocabulary import BOS, EOS
+from jethro.workers import Workers
 
 WORDS = 9
 seeds = pytest.mark.parametrize("seed", range(8))
@@ -38,7 +39,7 @@ def random_pairs(rng, count):
 
 def table_of(corpus, links, settings=None):
     lexicon = Lexicon.count(corpus, links, WORDS, WORDS)
-    return build_table(corpus, links, lexicon, settings or RuleSettings(), 1), lexicon
+    return build_table(corpus, links, lexicon, settings or RuleSettings(), Workers()), lexicon
 
 
 def random_decoder(rng, kind):
@@ -98,7 +99,7 @@ def test_taught_rules_have_the_counts_of_a_table_of_all_the_pairs(seed, monkeypa
         assert math.exp(record["dilution"]) == pytest.approx(before / after or 1)
         if len(source) == len(target) == 1:
             entry = whole_lexicon.locate(source, target)
-            expected = [each[entry].item() for each in whole_lexicon.probabilities()]
+            expected = [each[entry].item() for each in whole_lexicon.probabilities]
             assert np.exp(record["translation"][1::2]) == pytest.approx(expected, rel=1e-5)
     assert sum(map(len, offered.values())) == len(own)
     assert all(targets == {*map(tuple, own.targets(own.find(s)))} for s, targets in offered.items())

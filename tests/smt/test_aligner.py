@@ -3,16 +3,18 @@ import pytest
 
 from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
+from jethro.smt.alignment import sharded
 from jethro.smt.alignment.aligner import Aligner
-from jethro.smt.alignment.bitext import Bitext, Text
+from jethro.smt.alignment.bitext import Text
 from jethro.smt.alignment.model import MAX_TOKENS
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.training import train_aligner
 from jethro.text.vocabulary import Vocabulary
+from jethro.workers import Workers
 
 
 def bitext_of(pairs):
-    return Bitext(text_of([pair[0] for pair in pairs]), text_of([pair[1] for pair in pairs]))
+    return text_of([pair[0] for pair in pairs]), text_of([pair[1] for pair in pairs])
 
 
 def text_of(sentences):
@@ -21,7 +23,7 @@ def text_of(sentences):
 
 
 def trained(pairs, threads=1):
-    return train_aligner(bitext_of(pairs), AlignmentSettings(), threads)
+    return train_aligner(bitext_of(pairs), AlignmentSettings(), Workers(threads))
 
 
 def as_sets(links):
@@ -115,12 +117,22 @@ def test_new_words_in_an_unusual_order_are_linked_by(language, source, target):
     assert as_sets(trained(language)[0].align(bitext_of([pair]), 1)) == [expected]
 
 
-def test_counts_and_links_do_not_depend_on_the_thread_count(language):
+def test_counts_and_links_do_not_depend_on_the_thread_count(language, monkeypatch):
+    monkeypatch.setattr(sharded, "CELLS_A_SHARD", 5_000)
+
     def results(threads):
         aligner, links = trained(language * 3, threads)
         return aligner.counts.digest(), links.digest()
 
     assert results(threads=5) == results(threads=1)
+
+
+def test_shards_learn_what_the_whole_corpus_does(language, monkeypatch):
+    whole = trained(language)
+    monkeypatch.setattr(sharded, "CELLS_A_SHARD", 2_000)
+    aligner, links = trained(language)
+    assert as_sets(links) == as_sets(whole[1])
+    np.testing.assert_allclose(aligner.counts.links, whole[0].counts.links, rtol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from jethro.corpus.encoded import Sentences
-from jethro.smt.alignment.bitext import UNLINKED, Bitext, Text
+from jethro.smt.alignment.bitext import Bitext, Text
+from jethro.smt.alignment.cells import UNLINKED
 from jethro.smt.alignment.model import JUMPS, Model
 
 WORDS, LEVELS = 7, 3
@@ -114,7 +115,7 @@ def test_counts_equal_those_of_all_alignments(bitext, model):
         np.add.at(links, entries, 0.4 * own + 0.6 * forward[0].T * backward[0])
         jumps += forward[1], backward[1]
 
-    found_links, found_jumps = bitext.update_beliefs(model, step=0.6, threads=1)
+    found_links, found_jumps = bitext.update_beliefs(model, step=0.6)
     np.testing.assert_allclose(found_links, links, atol=1e-5)
     np.testing.assert_allclose(found_jumps, jumps, atol=1e-5)
     assert bitext.beliefs.sum() == pytest.approx(links.sum())
@@ -126,4 +127,7 @@ def test_choices_are_the_likeliest_links_that_reach_the_threshold(bitext, model)
         for choices, (links, _) in [(of_target, forward), (of_source, backward)]:
             choices += [row.argmax() if row.max() >= 0.45 else UNLINKED for row in links]
     assert UNLINKED in of_source
-    assert [side.tolist() for side in bitext.choices(model, 0.45, 1)] == [of_source, of_target]
+    assert [side.tolist() for side in bitext.cells.choices(bitext.beliefs, model, 0.45, 1)] == [
+        of_source,
+        of_target,
+    ]

@@ -17,6 +17,7 @@ from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings
 from jethro.smt.rules.sides import GAPS
 from jethro.text.vocabulary import UNK
+from jethro.workers import Workers
 
 NAMES = [*HIERO_WEIGHTS, *GRAMMAR_SCORES]
 WEIGHTS = np.array([*(HIERO_WEIGHTS | GRAMMAR_SCORES).values()])
@@ -27,8 +28,8 @@ def train(pairs, order=3):
     corpus, links = encode(pairs)
     lexicon = Lexicon.count(corpus, links, VOCABULARY, VOCABULARY)
     settings, may_vanish = GrammarSettings(min_gap_length=1), np.arange(VOCABULARY) == 4
-    table = build_table(corpus, links, lexicon, settings, 1, may_vanish)
-    return table, estimate(corpus.target, LanguageModelSettings(order), 1)
+    table = build_table(corpus, links, lexicon, settings, Workers(), may_vanish)
+    return table, estimate(corpus.target, LanguageModelSettings(order), Workers())
 
 
 def random_pairs(rng, count):

@@ -15,6 +15,7 @@ from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import RuleSettings
 from jethro.text.vocabulary import UNK
+from jethro.workers import Workers
 
 INITIAL_WEIGHTS = np.array([*PHRASE_WEIGHTS.values()])
 VOCABULARY = 9
@@ -26,8 +27,8 @@ ORIENTATIONS = ("monotone", "swap", "discontinuous")
 def train(sources, targets, links, order=3):
     corpus, links = ParallelCorpus(Sentences.of(sources), Sentences.of(targets)), Links.of(links)
     lexicon = Lexicon.count(corpus, links, VOCABULARY, VOCABULARY)
-    table = build_table(corpus, links, lexicon, RuleSettings(max_length=3), 1)
-    return table, estimate(corpus.target, LanguageModelSettings(order=order), 1)
+    table = build_table(corpus, links, lexicon, RuleSettings(max_length=3), Workers())
+    return table, estimate(corpus.target, LanguageModelSettings(order=order), Workers())
 
 
 def random_sentence(rng, length):
@@ -205,7 +206,9 @@ def test_future_costs_keep_a_greedy_search_from_putting_off_hard_words():
 
 def test_the_table_limit_counts_the_language_model():
     table, _ = train([[3]] * 3, [[5], [5], [6]], [[(0, 0)]] * 3)
-    language_model = estimate(Sentences.of([[6]] * 50 + [[5]]), LanguageModelSettings(order=1), 1)
+    language_model = estimate(
+        Sentences.of([[6]] * 50 + [[5]]), LanguageModelSettings(order=1), Workers()
+    )
     decoder = Decoder(table, language_model, SearchSettings(table_limit=1))
     assert [h.words for h in decode_one(decoder, [3], nbest=5)] == [(6,)]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.smt.alignment.bitext import UNLINKED
+from jethro.smt.alignment.cells import UNLINKED
 from jethro.smt.alignment.symmetrization import symmetrize
 
 

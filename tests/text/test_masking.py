@@ -3,7 +3,7 @@ import pytest
 from jethro.corpus.encoded import Sentences
 from jethro.smt.alignment.links import Links
 from jethro.text.codec import Codec
-from jethro.text.masking import Masker
+from jethro.text.masking import CopyTally, Masker
 from jethro.text.tokens import Mask
 
 MASKER = Masker("en", "de", "LATIN")
@@ -60,14 +60,14 @@ def test_a_mask_is_linked_to_its_partner_alone():
     ],
 )
 def test_only_foreign_tokens_are_names(language, known, word, is_name):
-    masker = Masker.learn([[known]], [["x"]], language, "de")
+    masker = Masker.of(CopyTally.of([[known]], [["x"]]), language, "de")
     assert mask_of_last(masker, f"{known} {word}") == (Mask.NAME if is_name else None)
 
 
 def test_the_corpus_shows_which_foreign_words_are_translated_and_which_are_familiar(tmp_path):
     sources = [["a", "iOS"]] * 5 + [["a", "PhD"], ["a", "eBay"]]
     targets = [["iOS"]] * 5 + [["Doktor"], ["eBay"]]
-    Masker.learn(sources, targets, "en", "de").save(tmp_path / "masker.json")
+    Masker.of(CopyTally.of(sources, targets), "en", "de").save(tmp_path / "masker.json")
     masker = Masker.load(tmp_path / "masker.json")
     assert (masker.translated, masker.familiar) == ({"PhD"}, {"iOS"})
     assert [mask_of_last(masker, word) for word in ["iOS", "PhD", "eBay"]] == [

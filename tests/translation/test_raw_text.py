@@ -7,7 +7,7 @@ import pytest
 from toy_language import quick, toy_pairs, write_corpus
 
 import jethro
-from jethro.corpus.preparing import PreparedCorpus
+from jethro.corpus.prepared import PreparedCorpus
 from jethro.smt.rules.table import RuleTable
 from jethro.text.tokens import Mask
 

@@ -5,12 +5,9 @@
 #include <utility>
 
 #include "common/hash_index.h"
-#include "common/parallel.h"
 
 namespace jethro {
 namespace {
-
-constexpr std::size_t kShardSentences = 512;
 
 // A phrase pair, with smaller ones as its gaps. A gap that is not used is empty.
 struct Cut {
@@ -195,49 +192,12 @@ class Collector {
   std::string inner_;
 };
 
-Occurrences joined(std::span<Occurrences> shards) {
-  Occurrences all;
-  AlignmentNumbers numbers;
-  for (Occurrences& shard : shards) {
-    const Ragged<std::uint8_t> alignments{shard.links, shard.link_offsets};
-    std::vector<std::int32_t> renumbered;
-    for (std::size_t i = 0; i < alignments.size(); ++i) {
-      renumbered.push_back(numbers.number({alignments[i].begin(), alignments[i].end()}, all));
-    }
-    for (std::int32_t& alignment : shard.alignments) alignment = renumbered[alignment];
-  }
-  const auto join = [&](auto column) {
-    std::size_t size = 0;
-    for (const Occurrences& shard : shards) size += (shard.*column).size();
-    (all.*column).reserve(size);
-    for (Occurrences& shard : shards) {
-      const auto part = std::move(shard.*column);
-      (all.*column).insert((all.*column).end(), part.begin(), part.end());
-    }
-  };
-  join(&Occurrences::source);
-  join(&Occurrences::target);
-  join(&Occurrences::shares);
-  join(&Occurrences::alignments);
-  join(&Occurrences::previous);
-  join(&Occurrences::next);
-  return all;
-}
-
 }  // namespace
 
-Occurrences extract_rules(const LinkedCorpus& corpus, const RuleLimits& limits, int threads) {
-  const std::size_t rows = corpus.links.size();
-  std::vector<Occurrences> shards((rows + kShardSentences - 1) / kShardSentences);
-  parallel_for(shards.size(), threads, [&](std::size_t shard) {
-    Collector collector(corpus, limits);
-    const std::size_t first = shard * kShardSentences;
-    for (std::size_t row = first; row < std::min(first + kShardSentences, rows); ++row) {
-      collector.add_sentence(row);
-    }
-    shards[shard] = std::move(collector).finish();
-  });
-  return joined(shards);
+Occurrences extract_rules(const LinkedCorpus& corpus, const RuleLimits& limits) {
+  Collector collector(corpus, limits);
+  for (std::size_t row = 0; row < corpus.links.size(); ++row) collector.add_sentence(row);
+  return std::move(collector).finish();
 }
 
 }  // namespace jethro

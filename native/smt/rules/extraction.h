@@ -36,6 +36,6 @@ struct Occurrences {
 
 // Every phrase pair that is consistent with the links (Koehn, Och and Marcu 2003), and every rule
 // that is left of one when smaller pairs become gaps (Chiang 2007, section 3.2).
-Occurrences extract_rules(const LinkedCorpus& corpus, const RuleLimits& limits, int threads);
+Occurrences extract_rules(const LinkedCorpus& corpus, const RuleLimits& limits);
 
 }  // namespace jethro

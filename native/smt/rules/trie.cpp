@@ -100,4 +100,23 @@ Trie build_trie(std::span<const WordId> text, std::span<const Side> sides) {
   return TrieBuilder(text, sides).build();
 }
 
+std::vector<std::int32_t> count_preceding(std::span<const WordId> text, std::span<const Side> sides,
+                                          const Sentences& phrases, bool shortest_first) {
+  std::vector<std::span<const WordId>> sorted;
+  for (std::size_t i = 0; i < phrases.size(); ++i) sorted.push_back(phrases[i]);
+  std::vector<std::int32_t> counts;
+  counts.reserve(sides.size());
+  for (const Side& side : sides) {
+    const auto precedes = [&](std::span<const WordId> phrase) {
+      if (shortest_first && phrase.size() != side.size) return phrase.size() < side.size;
+      for (int i = 0; i < std::min<int>(phrase.size(), side.size); ++i) {
+        if (const WordId own = side.symbol(i, text); own != phrase[i]) return phrase[i] < own;
+      }
+      return phrase.size() < side.size;
+    };
+    counts.push_back(std::ranges::partition_point(sorted, precedes) - sorted.begin());
+  }
+  return counts;
+}
+
 }  // namespace jethro

@@ -17,4 +17,8 @@ struct Trie {
 
 Trie build_trie(std::span<const WordId> text, std::span<const Side> sides);
 
+// For each side, how many of the sorted `phrases` come before it in the order of their symbols.
+std::vector<std::int32_t> count_preceding(std::span<const WordId> text, std::span<const Side> sides,
+                                          const Sentences& phrases, bool shortest_first);
+
 }  // namespace jethro

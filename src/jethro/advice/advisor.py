@@ -21,6 +21,7 @@ from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import RuleSettings
 from jethro.smt.rules.table import RuleTable
 from jethro.smt.rules.word_translations import WordTranslations, word_translations
+from jethro.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class AdvisorBuilder:
     settings: AdviceSettings
     rule_settings: RuleSettings
     lm_settings: LanguageModelSettings
-    threads: int
+    workers: Workers
 
     def build(self) -> Advisor:
         whole = self._recommender(np.zeros(len(self.corpus), dtype=bool))
@@ -110,7 +111,7 @@ class AdvisorBuilder:
             self.settings.translations_per_word,
         )
         text = self.corpus.target.select(np.flatnonzero(~left_out)).capped(self.vocabulary_size)
-        model = estimate(text, self.lm_settings, self.threads)
+        model = estimate(text, self.lm_settings, self.workers)
         return Recommender(candidates, model, self.weights, vocabulary_size=self.vocabulary_size)
 
     def _counts_of(self, fold: Flags) -> tuple[RuleTable, Lexicon]:
@@ -119,4 +120,4 @@ class AdvisorBuilder:
         corpus, links = self.corpus.select(rows), self.links.select(rows)
         sizes = len(self.lexicon.source_unaligned), len(self.lexicon.target_unaligned)
         lexicon = Lexicon.count(corpus, links, *sizes)
-        return build_table(corpus, links, lexicon, self.rule_settings, self.threads), lexicon
+        return build_table(corpus, links, lexicon, self.rule_settings, self.workers), lexicon

@@ -10,7 +10,7 @@ import jethro
 from jethro.cli.options import ModelFolder
 from jethro.cli.tables import print_table, print_text_table
 from jethro.corpus.cleaning import CleaningReport
-from jethro.corpus.preparing import CLEANING
+from jethro.corpus.prepared import CLEANING
 from jethro.errors import SettingsError
 from jethro.training.manifest import NOTICE
 from jethro.training.records import schedules, settings_of

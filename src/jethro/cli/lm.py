@@ -20,6 +20,7 @@ from jethro.smt.formats.reading import adding_to, read_sentences
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.smt.lm.model import MAX_ORDER
 from jethro.text.vocabulary import UNK, Vocabulary
+from jethro.workers import Workers
 
 lm = Typer(no_args_is_help=True, help="Estimate and query n-gram language models, as ARPA files.")
 
@@ -42,7 +43,7 @@ def train(
         text = read_sentences(file, adding_to(vocabulary))
         if not vocabulary.words:
             raise InputError(f"{file} holds no words.")
-        model = estimate(text, LanguageModelSettings(order), threads)
+        model = estimate(text, LanguageModelSettings(order), Workers(threads))
         write_arpa(model, [escape_for_arpa(word) for word in vocabulary.words], stream)
 
 

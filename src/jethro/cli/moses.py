@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 import jethro
 from jethro.cli.options import InputFile, ModelFolder, Source, Target, Threads
 from jethro.cli.streaming import batches_of
-from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC
+from jethro.corpus.prepared import SOURCE_CODEC, TARGET_CODEC
 from jethro.smt.formats.escaping import escape_for_moses, unescape
 from jethro.text.codec import Codec
 

@@ -10,6 +10,9 @@ import jethro
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder made by `jethro train`.")]
 Threads = Annotated[int | None, Option(help="How many threads to use.", show_default="all cores")]
 Device = Annotated[str, Option(metavar="cpu|cuda", help="Where networks run.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers share the work.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Corpora = Annotated[
     list[Path],

@@ -7,8 +7,19 @@ from typing import Annotated
 from typer import Option
 
 import jethro
-from jethro.cli.options import Config, Corpora, Device, Encoding, Source, Target, Threads, Tokenized
+from jethro.cli.options import (
+    Cluster,
+    Config,
+    Corpora,
+    Device,
+    Encoding,
+    Source,
+    Target,
+    Threads,
+    Tokenized,
+)
 from jethro.training.systems import CHOICES, DEFAULT_MINUTES, DEFAULT_SYSTEM
+from jethro.workers import DEFAULT_GIGABYTES
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +56,11 @@ def train(
     config: Config = None,
     seed: Annotated[int, Option(help="The seed of every random choice.")] = 1,
     threads: Threads = None,
+    memory: Annotated[
+        float, Option(metavar="GB", help="For the shards that are in work. The rest is on disk.")
+    ] = DEFAULT_GIGABYTES,
     device: Device = "cpu",
+    cluster: Cluster = None,
 ) -> None:
     """Train a translator. If it is stopped, the same command resumes it."""
     model = jethro.train(
@@ -66,6 +81,8 @@ def train(
         config=config,
         seed=seed,
         threads=threads,
+        memory=memory,
         device=device,
+        cluster=cluster,
     )
     log.info("%s is ready. It translates with %s, the best on dev.", out, model.default_system)

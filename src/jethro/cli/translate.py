@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 import jethro
 from jethro.cli.options import (
+    Cluster,
     Device,
     Encoding,
     ExactMatches,
@@ -27,6 +28,7 @@ from jethro.errors import SettingsError
 from jethro.files import replacing
 from jethro.smt.moses.nbest import nbest_line
 from jethro.translation.documents import is_document
+from jethro.workers import open_workers
 
 
 def translate(
@@ -54,6 +56,7 @@ def translate(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "cpu",
+    cluster: Cluster = None,
 ) -> None:
     """Translate text, one line out for each line in, or fill in a document."""
     if moses and jsonl:
@@ -68,6 +71,8 @@ def translate(
             raise SettingsError(
                 f"{file} is a document, which --jsonl, --nbest and --moses cannot show."
             )
+        if cluster is not None:
+            raise SettingsError(f"{file} is a document. --cluster takes lines of text.")
         filled = model.translate_document(
             file,
             output,
@@ -87,14 +92,18 @@ def translate(
         glossary=terms,
         fuzzy_matches=show is _as_json,
         confidence=show is _as_json,
-        threads=threads,
+        threads=threads if cluster is None else 1,
     )
     # Any mistake in the options or the model shows now, not when the first line arrives.
     translate_lines([])
     numbers = count()
-    with replacing(output) if output else nullcontext(sys.stdout) as stream:
-        for lines in batches_of(file, encoding):
-            for result in translate_lines(lines):
+    with (
+        open_workers(threads=1, address=cluster) as workers,
+        replacing(output) if output else nullcontext(sys.stdout) as stream,
+    ):
+        workers.check_shared(folder)
+        for results in workers.map(translate_lines, batches_of(file, encoding)):
+            for result in results:
                 print(show(next(numbers), result), file=stream)
             stream.flush()
 

@@ -15,6 +15,7 @@ from jethro.smt.rules.extraction import extract
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.smt.rules.sides import SIDE, Sides
 from jethro.smt.rules.table import RuleTable
+from jethro.workers import Workers
 
 _SENTENCES_AT_ONCE = 10_000
 # In forced decoding a rule scores the mean of its four logs, and a skipped word this much.
@@ -43,18 +44,20 @@ class Instances(ArrayRecord):
         threads: int,
     ) -> Self:
         """Every occurrence that agrees with the links (Wu et al., section 2.2)."""
-        sources, rules = [], []
-        for start in range(0, len(corpus), _SENTENCES_AT_ONCE):
-            rows = np.arange(start, min(start + _SENTENCES_AT_ONCE, len(corpus)))
-            part = corpus.select(rows)
-            found = extract(part, links.select(rows), settings, threads, may_vanish)
+
+        def familiar_ones(start: int) -> tuple[NDArray[np.void], Ids]:
+            rows = start, start + _SENTENCES_AT_ONCE
+            part = corpus.between(*rows)
+            found = extract(part, links.between(*rows), settings, may_vanish)
             ids = table.native.find_rules(
                 found.source.symbols(part.source.ids).rows,
                 found.target.symbols(part.target.ids).rows,
             )
             kept = np.flatnonzero(familiar.holds(ids))
-            sources.append(found.source.select(kept).moved(corpus.source.offsets[start]).records)
-            rules.append(ids[kept])
+            return found.source.select(kept).moved(corpus.source.offsets[start]).records, ids[kept]
+
+        starts = range(0, len(corpus), _SENTENCES_AT_ONCE)
+        sources, rules = zip(*Workers(threads).map(familiar_ones, starts), strict=True)
         return cls(np.concatenate(sources, dtype=SIDE), np.concatenate(rules))
 
     @classmethod

@@ -1,7 +1,7 @@
 """Which pairs are unfit to train on, and the account of all that were dropped."""
 
 import json
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Self
@@ -45,6 +45,15 @@ class CleaningReport:
     dev: int = 0
     # The origins of the dropped pairs, by reason.
     dropped: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Of shards, before any pair is given to `train` or `dev`."""
+        whole = cls(sum(part.read for part in parts))
+        for part in parts:
+            for reason, origins in part.dropped.items():
+                whole.dropped.setdefault(reason, []).extend(origins)
+        return whole
 
     def drop(self, origin: str, reason: str) -> None:
         self.dropped.setdefault(reason, []).append(origin)

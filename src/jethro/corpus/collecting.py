@@ -2,12 +2,13 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from jethro.corpus.pairs import Pair
+from jethro.corpus.spool import Spool
 from jethro.errors import InputError
 from jethro.text.languages import best_matches, normal_code, same_variety
 
@@ -41,8 +42,7 @@ class Collector:
         """A table that `holds_terms` may have rows of one cell."""
         self.source, self.target, self.holds_terms = source, target, holds_terms
         self.corpus = corpus
-        self._pairs: list[Pair] = []
-        self._codes: list[tuple[str, str] | None] = []
+        self._rows = Spool[tuple[str, str, str, tuple[str, str] | None]]()
         # Ordered sets: the languages of each kind of unit, and of those that have both sides.
         self._held: dict[tuple[str, ...], None] = {}
         self._usable: dict[tuple[str, ...], None] = {}
@@ -67,29 +67,28 @@ class Collector:
         return [self.target, self.source][matches[0]] if matches else ""
 
     def add(self, pair: Pair, sides: Sides | None = None) -> None:
-        self._pairs.append(pair)
-        self._codes.append(sides.codes if sides else None)
+        self._rows.append((pair.source, pair.target, pair.origin, sides.codes if sides else None))
 
     def skip(self, reason: str, place: str) -> None:
         self._skipped[reason] += 1
         if self._skipped[reason] <= _PLACES_SHOWN:
             self._places[reason].append(place)
 
-    def finish(self) -> list[Pair]:
-        if self._held and not self._usable and not self._pairs:
+    def finish(self) -> Iterator[Pair]:
+        if self._held and not self._usable and not self._rows:
             raise MissingLanguageError(
                 f"{self.corpus} has no pairs of '{self.source}' and '{self.target}'. "
                 f"Its languages are: {_listed(self._held)}. Choose two that translate each other."
             )
         sources, targets = self._codes_for(self.source), self._codes_for(self.target)
-        pairs = []
-        for pair, codes in zip(self._pairs, self._codes, strict=True):
+        pairs = 0
+        for source, target, origin, codes in self._rows:
             if codes is None or (codes[0] in sources and codes[1] in targets):
-                pairs.append(pair)
+                pairs += 1
+                yield Pair(source, target, origin)
             else:
-                self.skip(f"being in {' and '.join(codes)}", pair.origin)
-        self._report(len(pairs))
-        return pairs
+                self.skip(f"being in {' and '.join(codes)}", origin)
+        self._report(pairs)
 
     def _codes_for(self, language: str) -> set[str]:
         """The corpus's spellings of the one variety that `language` asks for."""

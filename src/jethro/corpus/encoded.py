@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro.arrays import ArrayRecord, Ids, Offsets, gather_rows, offsets_of
-from jethro.text.vocabulary import UNK
+from jethro.text.vocabulary import UNK, Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,11 @@ class Sentences(ArrayRecord):
         rows = list(sentences)
         ids = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
         return cls(ids, offsets_of([len(row) for row in rows]))
+
+    @classmethod
+    def spelt(cls, sentences: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Self:
+        ids = np.array(vocabulary.encode(chain.from_iterable(sentences)), dtype=np.int32)
+        return cls(ids, offsets_of([*map(len, sentences)]))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -55,6 +60,11 @@ class Sentences(ArrayRecord):
         positions, offsets = gather_rows(self.offsets, rows)
         return type(self)(self.ids[positions], offsets)
 
+    def between(self, start: int, stop: int) -> Self:
+        """Those rows, without a copy of their words."""
+        offsets = self.offsets[start : stop + 1]
+        return type(self)(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0])
+
     def mirrored(self) -> Self:
         """Each sentence from its last word to its first."""
         sums = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
@@ -75,6 +85,9 @@ class ParallelCorpus:
 
     def select(self, rows: NDArray[np.integer]) -> Self:
         return type(self)(self.source.select(rows), self.target.select(rows))
+
+    def between(self, start: int, stop: int) -> Self:
+        return type(self)(self.source.between(start, stop), self.target.between(start, stop))
 
     def swapped(self) -> Self:
         return type(self)(self.target, self.source)

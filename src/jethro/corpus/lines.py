@@ -10,6 +10,7 @@ from jethro.errors import InputError, SettingsError
 from jethro.files import COMPRESSED
 
 _BYTE_ORDER_MARK = "\ufeff"
+_BLOCK_BYTES = 1 << 22
 
 
 class EncodingError(InputError):
@@ -24,21 +25,33 @@ def decode_lines(stream: Iterable[bytes], name: str, first: int = 1) -> Iterator
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
+    return [*stream_lines(path, encoding)]
+
+
+def stream_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     check_encoding(encoding)
+    # In UTF-16, the byte of a line feed can be half of another character.
+    size, first = _BLOCK_BYTES if "\n".encode(encoding) == b"\n" else -1, 1
     with open_bytes(path) as stream:
-        content = stream.read()
-    return split_lines(decode(content, str(path), encoding), path)
+        while block := stream.read(size) + stream.readline():
+            lines = _split(decode(block, str(path), encoding, first))
+            first += len(lines)
+            if first == 2 and len(lines) == 1:
+                check_only_line(lines[0], path)
+            yield from lines
 
 
 def split_lines(text: str, path: Path) -> list[str]:
+    if len(lines := _split(text)) == 1:
+        check_only_line(lines[0], path)
+    return lines
+
+
+def _split(text: str) -> list[str]:
     # Files that were joined with `cat` have a mark at the start of each.
     text = text.removeprefix(_BYTE_ORDER_MARK).replace(f"\n{_BYTE_ORDER_MARK}", "\n")
     lines = text.replace("\r\n", "\n").split("\n")
-    if not lines[-1]:
-        lines.pop()
-    if len(lines) == 1:
-        check_only_line(lines[0], path)
-    return lines
+    return lines if lines[-1] else lines[:-1]
 
 
 def decode(content: bytes, name: str, encoding: str, first: int = 1) -> str:

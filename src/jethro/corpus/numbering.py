@@ -65,6 +65,6 @@ class Numbering:
 
     def encode(self, sources: Spelt, targets: Spelt) -> ParallelCorpus:
         return ParallelCorpus(
-            Sentences.of(map(self.source_vocabulary.encode, sources)),
-            Sentences.of(map(self.target_vocabulary.encode, targets)),
+            Sentences.spelt(sources, self.source_vocabulary),
+            Sentences.spelt(targets, self.target_vocabulary),
         )

@@ -1,179 +1,133 @@
-"""From raw pairs to the cleaned, numbered training and dev sets that every stage reads."""
+"""From raw pairs to a prepared corpus, a shard at a time."""
 
 import logging
 import random
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any
 
-from jethro.corpus.cleaning import CleaningReport, CorpusSettings, fault_of
-from jethro.corpus.encoded import ParallelCorpus, Sentences
+import numpy as np
+
+from jethro.arrays import Flags, Offsets, offsets_of
+from jethro.corpus.cleaning import CleaningReport, CorpusSettings
+from jethro.corpus.joining import Part, join
 from jethro.corpus.numbering import Numbering
-from jethro.corpus.pairs import Pair, read_pairs, write_pairs
+from jethro.corpus.pairs import Pair, write_pairs
+from jethro.corpus.prepared import CLEANING, DEV, DEV_PAIRS, save_numbering
+from jethro.corpus.shards import Cleaner, Codecs, Example, Shard, tally_cases, tally_copies
+from jethro.corpus.spool import SpooledPairs
 from jethro.errors import InputError
-from jethro.text.codec import Codec
-from jethro.text.masking import Masker
-from jethro.text.tags import lift
+from jethro.text.casing import CaseTally
+from jethro.text.codec import Codec, sample_step
+from jethro.text.masking import CopyTally, Masker
+from jethro.text.tags import untagged
 from jethro.text.tokens import Mask
-from jethro.text.vocabulary import Vocabulary
+from jethro.workers import Workers
 
 log = logging.getLogger(__name__)
-
-# The files that others read without the corpus itself.
-SOURCE_CODEC, TARGET_CODEC = "source.codec.json", "target.codec.json"
-SOURCE_VOCABULARY, TARGET_VOCABULARY = "source.vocabulary.json", "target.vocabulary.json"
-TRAIN, TRAIN_PAIRS = "train", "train.jsonl"
-MASKER, CLEANING = "masker.json", "cleaning.json"
 
 # A small corpus gives one pair in this many to dev.
 _PAIRS_PER_DEV_PAIR = 10
 
 
-@dataclass(frozen=True, eq=False)
-class PreparedCorpus(Numbering):
-    train: ParallelCorpus
-    dev: ParallelCorpus
-    # For each source word of `train` that is a mask, the position of its partner in the target.
-    partners: Sentences
-    # The raw text of `train` and `dev`, in the same order.
-    train_pairs: list[Pair]
-    dev_pairs: list[Pair]
-    report: CleaningReport
-
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self.source_codec.save(folder / SOURCE_CODEC)
-        self.target_codec.save(folder / TARGET_CODEC)
-        self.source_vocabulary.save(folder / SOURCE_VOCABULARY)
-        self.target_vocabulary.save(folder / TARGET_VOCABULARY)
-        self.train.save(folder / TRAIN)
-        self.dev.save(folder / "dev")
-        self.partners.save(folder / "partners")
-        if self.masker:
-            self.masker.save(folder / MASKER)
-        write_pairs(self.train_pairs, folder / TRAIN_PAIRS)
-        write_pairs(self.dev_pairs, folder / "dev.jsonl")
-        self.report.save(folder / CLEANING)
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(
-            **vars(load_numbering_from(folder, folder)),
-            train=ParallelCorpus.load(folder / TRAIN),
-            dev=ParallelCorpus.load(folder / "dev"),
-            partners=Sentences.load(folder / "partners"),
-            train_pairs=read_pairs(folder / TRAIN_PAIRS),
-            dev_pairs=read_pairs(folder / "dev.jsonl"),
-            report=CleaningReport.load(folder / CLEANING),
-        )
-
-
-def load_numbering_from(folder: Path, target_words_folder: Path) -> Numbering:
-    return Numbering(
-        Codec.load(folder / SOURCE_CODEC),
-        Codec.load(folder / TARGET_CODEC),
-        Masker.load(folder / MASKER) if (folder / MASKER).exists() else None,
-        Vocabulary.load(folder / SOURCE_VOCABULARY),
-        Vocabulary.load(target_words_folder / TARGET_VOCABULARY),
-    )
-
-
-class _Example(NamedTuple):
-    pair: Pair
-    source: list[str]
-    target: list[str]
-    partners: Sequence[int] = ()
-
-
-def learn_codecs(
-    pairs: Sequence[Pair], source: str, target: str, *, tokenized: bool
-) -> tuple[tuple[Codec, list[list[str]]], tuple[Codec, list[list[str]]]]:
-    """For the source and then the target: its codec, and the words of each pair."""
-    return (
-        Codec.learn([pair.source for pair in pairs], source, tokenized=tokenized, is_target=False),
-        Codec.learn([pair.target for pair in pairs], target, tokenized=tokenized, is_target=True),
-    )
-
-
 def prepare(
-    pairs: Sequence[Pair],
+    pairs: SpooledPairs,
     dev_pairs: Sequence[Pair] | None,
+    folder: Path,
     *,
     source: str,
     target: str,
     tokenized: bool,
     settings: CorpusSettings,
-) -> PreparedCorpus:
+    workers: Workers,
+) -> None:
     """Tokenise, clean and number a corpus. Without `dev_pairs`, some of it is held out."""
+    with workers.spilling() as spill:
+        text = _Text(pairs, tokenized, workers, spill)
+        codecs = text.codecs(source, target)
+        masker = text.masker(codecs) if settings.masks and not tokenized else None
+        dev_texts = frozenset((pair.source, pair.target) for pair in dev_pairs or ())
+        cleaner = Cleaner(codecs, masker, settings, dev_texts, spill)
+        shards = [*workers.map(cleaner, text.shards())]
 
-    def untagged(pair: Pair) -> Pair:
-        return pair if tokenized else Pair(lift(pair.source).parted, lift(pair.target).parted)
-
-    (source_codec, sources), (target_codec, targets) = learn_codecs(
-        [*map(untagged, pairs)], source, target, tokenized=tokenized
-    )
-    is_masked = settings.masks and not tokenized
-    masker = Masker.learn(sources, targets, source, target) if is_masked else None
-
-    def masked(pair: Pair, source: list[str], target: list[str]) -> _Example:
-        return (
-            _Example(pair, *masker.mask_pair(source, target))
-            if masker
-            else _Example(pair, source, target)
-        )
-
-    report = CleaningReport(read=len(pairs) + len(dev_pairs or ()))
-    train = _clean(map(masked, pairs, sources, targets), settings, report, is_dev=False)
-    if dev_pairs is None:
-        train, dev = _hold_out(train, settings.dev_size)
-    else:
-        given = (
-            masked(pair, source_codec.words(text.source), target_codec.words(text.target))
-            for pair, text in zip(dev_pairs, map(untagged, dev_pairs), strict=True)
-        )
-        dev = _clean(given, settings, report, is_dev=True)
-        if dev and not (dev := _unseen(dev, train, report)):
+        report = CleaningReport.joined([shard.report for shard in shards])
+        report.read += len(dev_pairs or ())
+        given = _dev_examples(dev_pairs or (), cleaner, report)
+        dev = _unseen(given, {each for shard in shards for each in shard.in_dev}, report)
+        if given and not dev:
             log.warning("Every dev pair is also a training pair, so others are held out instead.")
-            train, dev = _hold_out(train, settings.dev_size)
-    report.train, report.dev = len(train), len(dev)
-    _require_enough(report, dev_was_given=dev_pairs is not None)
+        keys = np.concatenate([shard.source_keys for shard in shards])
+        holds_out = dev_pairs is None or bool(given and not dev)
+        is_held = _held_out(keys, settings.dev_size) if holds_out else np.zeros(len(keys), bool)
+        ends = offsets_of([len(shard.source_keys) for shard in shards])[1:-1]
+        parts = [*map(Part, (shard.folder for shard in shards), np.split(is_held, ends))]
+        dev += _dev_examples([p for part in parts for p in part.held_pairs()], cleaner, report)
+        report.train, report.dev = int(np.count_nonzero(~is_held)), len(dev)
+        _require_enough(report, dev_was_given=dev_pairs is not None)
 
-    vocabularies = (
-        Vocabulary.by_frequency(example.source for example in train),
-        Vocabulary.by_frequency(example.target for example in train),
-    )
-    vocabularies[1].extend(mask.word for mask in Mask if masker)
-    return PreparedCorpus(
-        source_codec,
-        target_codec,
-        masker,
-        *vocabularies,
-        train=_encode(train, *vocabularies),
-        dev=_encode(dev, *vocabularies),
-        partners=Sentences.of(example.partners for example in train),
-        train_pairs=[example.pair for example in train],
-        dev_pairs=[example.pair for example in dev],
-        report=report,
-    )
+        numbering = Numbering(*codecs, masker, *join(parts, folder))
+    numbering.target_vocabulary.extend(mask.word for mask in Mask if masker)
+    save_numbering(numbering, folder)
+    numbering.encode([e.source for e in dev], [e.target for e in dev]).save(folder / DEV)
+    write_pairs((example.pair for example in dev), folder / DEV_PAIRS)
+    report.save(folder / CLEANING)
 
 
-def _clean(
-    examples: Iterable[_Example], settings: CorpusSettings, report: CleaningReport, *, is_dev: bool
-) -> list[_Example]:
-    kept = []
-    for example in examples:
-        if fault := fault_of(example.source, example.target, settings, is_dev=is_dev):
-            report.drop(example.pair.origin, f"{fault} in dev" if is_dev else fault)
-        else:
-            kept.append(example)
-    return kept
+class _Text:
+    """Raw text is read once for its case, and again for the words that translators copy."""
+
+    def __init__(self, pairs: SpooledPairs, tokenized: bool, workers: Workers, spill: Path) -> None:
+        self._rows, self._tokenized = pairs.rows, tokenized
+        self._workers, self._spill = workers, spill
+
+    def shards(self) -> Iterator[Shard]:
+        for number, rows in enumerate(self._rows.batches()):
+            yield Shard(rows, None if self._tokenized else self._spill / f"{number}.json")
+
+    def codecs(self, source: str, target: str) -> Codecs:
+        codecs = (
+            Codec.untrained(self._lines(0), source, tokenized=self._tokenized, is_target=False),
+            Codec.untrained(self._lines(1), target, tokenized=self._tokenized, is_target=True),
+        )
+        if self._tokenized:
+            return codecs
+        tallies, step = (CaseTally.of([]), CaseTally.of([])), sample_step(len(self._rows))
+        for parts in self._workers.map(partial(tally_cases, codecs), self.shards()):
+            for tally, part in zip(tallies, parts, strict=True):
+                _add(tally, part)
+        return (
+            codecs[0].trained(tallies[0], self._lines(0, step)),
+            codecs[1].trained(tallies[1], self._lines(1, step)),
+        )
+
+    def masker(self, codecs: Codecs) -> Masker:
+        tally = CopyTally.of([], [])
+        for part in self._workers.map(partial(tally_copies, codecs), self.shards()):
+            _add(tally, part)
+        return Masker.of(tally, codecs[0].language, codecs[1].language)
+
+    def _lines(self, side: int, step: int = 1) -> Iterator[str]:
+        rows = islice(self._rows, 0, None, step)
+        return (untagged(row[side], tokenized=self._tokenized) for row in rows)
 
 
-def _unseen(dev: list[_Example], train: list[_Example], report: CleaningReport) -> list[_Example]:
+def _add(totals: Iterable[Counter[Any]], parts: Iterable[Counter[Any]]) -> None:
+    for total, part in zip(totals, parts, strict=True):
+        total.update(part)
+
+
+def _dev_examples(pairs: Iterable[Pair], cleaner: Cleaner, report: CleaningReport) -> list[Example]:
+    return [*cleaner.examples(Shard([*map(astuple, pairs)]), report, is_dev=True)]
+
+
+def _unseen(
+    dev: list[Example], trained: set[tuple[str, str]], report: CleaningReport
+) -> list[Example]:
     """Tuning on pairs that were trained on would reward memorising them."""
-    trained = {(example.pair.source, example.pair.target) for example in train}
     kept = []
     for example in dev:
         if (example.pair.source, example.pair.target) in trained:
@@ -183,25 +137,16 @@ def _unseen(dev: list[_Example], train: list[_Example], report: CleaningReport) 
     return kept
 
 
-def _hold_out(examples: Sequence[_Example], most: int) -> tuple[list[_Example], list[_Example]]:
-    """Split into training and dev sets. Pairs with the same source go together."""
-    rows_by_source: defaultdict[str, list[int]] = defaultdict(list)
-    for row, example in enumerate(examples):
-        rows_by_source["".join(example.pair.source.casefold().split())].append(row)
-    groups = list(rows_by_source.values())
+def _held_out(source_keys: Offsets, most: int) -> Flags:
+    """Which pairs go to dev. Those with the same source go together."""
+    _, firsts, groups, sizes = np.unique(source_keys, True, True, True)
+    order = firsts.argsort()
     # The same for every run, so that runs with different seeds can be compared.
-    random.Random(0).shuffle(groups)
+    random.Random(0).shuffle(order)  # type: ignore[arg-type]
     # Sources that occur once go first: a repeated one would weigh on dev and be missed in training.
-    groups.sort(key=len)
-
-    size = min(most, max(1, len(examples) // _PAIRS_PER_DEV_PAIR))
-    held: set[int] = set()
-    for rows in groups[:-1]:
-        if held and len(held) + len(rows) > size:
-            break
-        held.update(rows)
-    train = [example for row, example in enumerate(examples) if row not in held]
-    return train, [examples[row] for row in sorted(held)]
+    order = order[sizes[order].argsort(kind="stable")][:-1]
+    wanted = min(most, max(1, len(source_keys) // _PAIRS_PER_DEV_PAIR))
+    return np.isin(groups, order[: max(sizes[order].cumsum().searchsorted(wanted, "right"), 1)])
 
 
 def _require_enough(report: CleaningReport, *, dev_was_given: bool) -> None:
@@ -214,10 +159,3 @@ def _require_enough(report: CleaningReport, *, dev_was_given: bool) -> None:
     else:
         problem = "Too little to train on: all pairs have the same source. Add pairs or a dev set."
     raise InputError(f"{problem}\n{report.summary()}")
-
-
-def _encode(examples: Sequence[_Example], source: Vocabulary, target: Vocabulary) -> ParallelCorpus:
-    return ParallelCorpus(
-        Sentences.of(source.encode(example.source) for example in examples),
-        Sentences.of(target.encode(example.target) for example in examples),
-    )

@@ -38,6 +38,10 @@ _FORMATS = "TMX, XLIFF, PO, MO, TSV or CSV"
 
 
 def read_corpus(path: Path, source: str, target: str, encoding: str = "utf-8") -> list[Pair]:
+    return [*stream_corpus(path, source, target, encoding)]
+
+
+def stream_corpus(path: Path, source: str, target: str, encoding: str = "utf-8") -> Iterator[Pair]:
     """The pairs of a file, of a folder, or of the two files that start with a prefix.
 
     `encoding` is that of plain text and tables. The other formats declare their own.

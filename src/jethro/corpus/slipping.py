@@ -32,7 +32,8 @@ class Slip(NamedTuple):
     shift: int
 
 
-def find_slips(sources: Sequence[str], targets: Sequence[str]) -> list[Slip]:
+def find_slips(sources: Sequence[int], targets: Sequence[int]) -> list[Slip]:
+    """They are the lengths of the lines."""
     count = min(len(sources), len(targets))
     if count < _WINDOW:
         return []
@@ -73,9 +74,9 @@ def find_slips(sources: Sequence[str], targets: Sequence[str]) -> list[Slip]:
     ]
 
 
-def _sizes(lines: Sequence[str]) -> _Floats:
+def _sizes(lengths: Sequence[int]) -> _Floats:
     """Log lengths as standard scores, which compare across scripts."""
-    sizes = np.log1p(np.fromiter(map(len, lines), np.float32, len(lines)))
+    sizes = np.log1p(np.array(lengths, np.float32))
     # Quartiles, because blank lines and whole pages would stretch a standard deviation.
     filled = sizes[sizes > 0] if sizes.any() else sizes
     low, middle, high = np.percentile(filled, [25, 50, 75]).tolist()

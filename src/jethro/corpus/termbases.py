@@ -27,4 +27,4 @@ def read_termbase(path: Path, source: str, target: str, encoding: str = "utf-8")
             _TABLES[suffix](path, collector, encoding)
         except EncodingError as error:
             raise EncodingError(f"{error} Or name its encoding with --encoding.") from None
-    return collector.finish()
+    return [*collector.finish()]

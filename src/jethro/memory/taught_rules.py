@@ -53,7 +53,7 @@ class TaughtRules:
 
     def add(self, corpus: ParallelCorpus, links: Links, lessons: Ids) -> None:
         """`lessons` numbers the pairs."""
-        found = extract(corpus, links, _SETTINGS, threads=1)
+        found = extract(corpus, links, _SETTINGS)
         bits = np.uint64(1) << (found.links @ [_SIDE, 1]).astype(np.uint64)
         records = np.zeros(len(found.source), dtype=_OCCURRENCE)
         records["target_key"] = _keys(corpus.target.ids, found.target.starts, found.target.sizes)

@@ -14,7 +14,7 @@ _FLOOR = 0.01
 class Coverage:
     def __init__(self, lexicon: Lexicon) -> None:
         self._keys = pair_keys(lexicon.source, lexicon.target)
-        self._probabilities = np.stack(lexicon.probabilities(), dtype=np.float32)
+        self._probabilities = np.stack(lexicon.probabilities, dtype=np.float32)
 
     def scores(self, source: Ids, words: Ids, is_copy: Flags, translations: Sentences) -> Floats:
         """The log probability of the source's words, and of each translation's: [2, translations].

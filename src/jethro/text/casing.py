@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from jethro.text.spacing import JOINER, text_of
 from jethro.text.splitting import mask_of
@@ -30,6 +30,29 @@ class Casing:
     cases: Mapping[int, Case] = field(default_factory=dict)
 
 
+class CaseTally(NamedTuple):
+    """Counts of words, which add up over the parts of a corpus."""
+
+    everywhere: Counter[str]
+    openers: Counter[str]
+    # Wherever a sentence may start.
+    first: Counter[str]
+    # For a word before a stop, the capitals that follow less the small letters.
+    stop_votes: Counter[str]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[str]]) -> Self:
+        first, stop_votes = Counter[str](), Counter[str]()
+        for words in sentences:
+            for position, before_stop in _possible_starts(words):
+                word = words[position]
+                first[word] += 1
+                if before_stop:
+                    stop_votes[before_stop] += word[0].isupper() - word[0].islower()
+        openers = Counter(words[0] for words in sentences if words)
+        return cls(Counter(chain.from_iterable(sentences)), openers, first, stop_votes)
+
+
 @dataclass(frozen=True)
 class Truecaser:
     """What a corpus shows about case. The default has learnt nothing and changes nothing."""
@@ -43,18 +66,9 @@ class Truecaser:
     abbreviations: frozenset[str] = frozenset()
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sequence[str]]) -> Self:
-        first: Counter[str] = Counter()
-        stop_votes: Counter[str] = Counter()
-        for words in sentences:
-            for position, before_stop in _possible_starts(words):
-                word = words[position]
-                first[word] += 1
-                if before_stop:
-                    stop_votes[before_stop] += word[0].isupper() - word[0].islower()
-        everywhere = Counter(chain.from_iterable(sentences))
+    def of(cls, tally: CaseTally) -> Self:
+        everywhere, openers, first, stop_votes = tally
         counts = {w: n - first[w] for w, n in everywhere.items() if w.lower() != w.upper()}
-        openers = Counter(words[0] for words in sentences if words)
         if sum(n * (w[0].isupper() - w[0].islower()) for w, n in openers.items()) <= 0:
             return cls(counts)
         return cls(

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Self
 
-from jethro.text.casing import Casing, Truecaser
+from jethro.text.casing import CaseTally, Casing, Truecaser
 from jethro.text.languages import base_language, spells_with_apostrophes
 from jethro.text.spacing import SIGNS, WIDE, Kind, kind_of, mark_chunk, parse, spell, text_of
 from jethro.text.splitting import (
@@ -46,17 +46,31 @@ class Codec:
         cls, lines: Sequence[str], language: str, *, tokenized: bool, is_target: bool
     ) -> tuple[Self, list[list[str]]]:
         """The codec of these lines, and the words of each."""
+        codec = cls.untrained(lines, language, tokenized=tokenized, is_target=is_target)
+        sentences = [*map(codec.split, lines)]
+        codec = codec.trained(codec.tally(sentences), lines[:: sample_step(len(lines))])
+        return codec, [*map(codec.truecase, sentences)]
+
+    @classmethod
+    def untrained(
+        cls, lines: Iterable[str], language: str, *, tokenized: bool, is_target: bool
+    ) -> Self:
+        """It can split these lines, but knows nothing yet of their case or spacing."""
         codec = cls(language, tokenized, is_target)
-        if not tokenized and spells_with_apostrophes(language):
-            forms = Counter(inner_apostrophes("\n".join(lines)))
-            codec = replace(codec, apostrophe=max("'’", key=forms.__getitem__))
-        sentences = [codec.split(line) for line in lines]
-        if codec._truecases:
-            codec = replace(codec, truecaser=Truecaser.learn(sentences))
-        elif is_target and not tokenized and codec._is_unspaced:
-            sample = lines[:: len(lines) // _SPACING_SAMPLE + 1]
-            codec = replace(codec, spaced_boundaries=codec._usual_spaces(sample))
-        return codec, [codec._truecase(words) for words in sentences]
+        if tokenized or not spells_with_apostrophes(language):
+            return codec
+        forms = Counter(chain.from_iterable(map(inner_apostrophes, lines)))
+        return replace(codec, apostrophe=max("'’", key=forms.__getitem__))
+
+    def tally(self, sentences: Sequence[Sequence[str]]) -> CaseTally:
+        return CaseTally.of(sentences if self._truecases else [])
+
+    def trained(self, tally: CaseTally, sample: Iterable[str]) -> Self:
+        if self._truecases:
+            return replace(self, truecaser=Truecaser.of(tally))
+        if self.is_target and not self.tokenized and self._is_unspaced:
+            return replace(self, spaced_boundaries=self._usual_spaces(sample))
+        return self
 
     def save(self, path: Path) -> None:
         stored = json.dumps(asdict(self), ensure_ascii=False, default=sorted)
@@ -68,7 +82,7 @@ class Codec:
         return cls(**stored | {"truecaser": Truecaser.from_json(stored["truecaser"])})
 
     def words(self, text: str) -> list[str]:
-        return self._truecase(self.split(text))
+        return self.truecase(self.split(text))
 
     def encode(self, text: str) -> list[Token]:
         """The tokens of a text. Only white space lies between them."""
@@ -82,7 +96,7 @@ class Codec:
 
     def as_sentence(self, tokens: list[Token]) -> list[Token]:
         """Truecase some tokens of a line again, now that they are known to start a sentence."""
-        words = self._truecase([token.word for token in tokens])
+        words = self.truecase([token.word for token in tokens])
         pairs = zip(tokens, words, strict=True)
         return [token if token.word == word else replace(token, word=word) for token, word in pairs]
 
@@ -162,7 +176,7 @@ class Codec:
         how = self.language, self._is_unspaced, self.is_target, self.apostrophe
         return [word for chunk in chunks(text) for word in _chunk_words(chunk, *how)]
 
-    def _truecase(self, words: list[str]) -> list[str]:
+    def truecase(self, words: list[str]) -> list[str]:
         if not self._truecases:
             return words
         return self.truecaser.truecase(words) if self.is_target else self.truecaser.normalise(words)
@@ -183,7 +197,7 @@ class Codec:
             kinds = [Kind.WORD if kind in SIGNS else kind for kind in kinds]
         return "|".join(kinds) if SIGNS.isdisjoint(kinds) and not WIDE.isdisjoint(kinds) else None
 
-    def _usual_spaces(self, lines: Sequence[str]) -> list[str]:
+    def _usual_spaces(self, lines: Iterable[str]) -> list[str]:
         votes: Counter[str] = Counter()
         for line in lines:
             for left, right in pairwise(self.encode(line)):
@@ -191,6 +205,11 @@ class Codec:
                 if boundary and Kind.WORD in boundary.split("|"):
                     votes[boundary] += 1 if left.end < right.start else -1
         return [boundary for boundary, count in votes.items() if count > 0]
+
+
+def sample_step(lines: int) -> int:
+    """`Codec.trained` needs one line in this many."""
+    return lines // _SPACING_SAMPLE + 1
 
 
 def _with_kept_words(pieces: Sequence[Piece], source: Sequence[Token]) -> list[Piece]:

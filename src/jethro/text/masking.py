@@ -6,6 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -33,6 +34,22 @@ class MaskedPair(NamedTuple):
     partners: list[int]
 
 
+class CopyTally(NamedTuple):
+    """How often each source word occurs, and how often its translation has it too."""
+
+    counts: Counter[str]
+    copies: Counter[str]
+
+    @classmethod
+    def of(cls, sources: Sequence[Words], targets: Sequence[Words]) -> Self:
+        tally = cls(Counter(map(text_of, chain.from_iterable(sources))), Counter())
+        for words, translation in zip(sources, targets, strict=True):
+            written = {text_of(word).casefold() for word in translation}
+            if found := [text for text in map(text_of, words) if text.casefold() in written]:
+                tally.copies.update(found)
+        return tally
+
+
 @dataclass(frozen=True)
 class Masker:
     source_language: str
@@ -44,17 +61,10 @@ class Masker:
     familiar: frozenset[str] = frozenset()
 
     @classmethod
-    def learn(
-        cls, sources: Sequence[Words], targets: Sequence[Words], source: str, target: str
-    ) -> Self:
-        counts = Counter(text_of(word) for words in sources for word in words)
+    def of(cls, tally: CopyTally, source: str, target: str) -> Self:
+        counts, copies = tally
         script = main_script((text for text, _ in counts.most_common(_SCRIPT_SAMPLE)), source)
         foreign = {t for t in counts if not mask_of(t) and looks_foreign(t, source, script)}
-        copies: Counter[str] = Counter()
-        for words, translation in zip(sources, targets, strict=True):
-            if found := [text for text in map(text_of, words) if text in foreign]:
-                written = {text_of(word).casefold() for word in translation}
-                copies.update(text for text in found if text.casefold() in written)
         translated = frozenset(t for t in foreign if copies[t] < _COPIED_SHARE * counts[t])
         familiar = frozenset(t for t in foreign - translated if counts[t] >= _FAMILIAR_COUNT)
         return cls(source, target, script, translated, familiar)

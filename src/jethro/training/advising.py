@@ -47,7 +47,7 @@ class Advising:
             settings=config.advice,
             rule_settings=config.rules,
             lm_settings=config.language_model,
-            threads=self.job.threads,
+            workers=self.job.workers.spilling_in(self.workspace.scratch),
         ).build()
 
     def recall(self, network: AdvisedNetwork, train: Pairs, dev: Pairs) -> dict[str, float]:

@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair
-from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC, learn_codecs
+from jethro.corpus.prepared import SOURCE_CODEC, TARGET_CODEC
 from jethro.corpus.sources import Spelt
 from jethro.errors import ModelError
 from jethro.smt.alignment.aligner import Aligner
-from jethro.smt.alignment.bitext import Bitext, Text
+from jethro.smt.alignment.bitext import Text, Texts
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.model import MAX_TOKENS
 from jethro.smt.alignment.settings import AlignmentSettings
@@ -20,6 +21,7 @@ from jethro.text.vocabulary import Vocabulary
 from jethro.training.manifest import Manifest
 from jethro.training.smt_files import ALIGNER
 from jethro.training.store import StageStore
+from jethro.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -42,11 +44,11 @@ def align_corpus(
     threads: int,
 ) -> Alignment:
     """Train an aligner on these pairs alone."""
-    (source_codec, sources), (target_codec, targets) = learn_codecs(
-        pairs, source, target, tokenized=tokenized
-    )
+    learn = partial(Codec.learn, tokenized=tokenized)
+    source_codec, sources = learn([pair.source for pair in pairs], source, is_target=False)
+    target_codec, targets = learn([pair.target for pair in pairs], target, is_target=True)
     codecs = source_codec, target_codec
-    _, links = train_aligner(_bitext(pairs, sources, targets, codecs), settings, threads)
+    _, links = train_aligner(_bitext(pairs, sources, targets, codecs), settings, Workers(threads))
     return Alignment(links, codecs)
 
 
@@ -72,7 +74,7 @@ def load_aligner(store: StageStore, stage: str) -> Aligner:
 
 def _bitext(
     pairs: Sequence[Pair], sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]
-) -> Bitext:
+) -> Texts:
     sides = zip(pairs, sources, targets, strict=True)
     if too_long := [pair.origin for pair, *words in sides if _is_too_long(words)]:
         log.warning(
@@ -88,7 +90,7 @@ def _is_too_long(sides: Spelt) -> bool:
     return max(map(len, sides)) > MAX_TOKENS
 
 
-def bitext_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Bitext:
+def bitext_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Texts:
     """A pair that is too long is emptied, so that every pair still has its row of links."""
     pairs = [
         ((), ()) if _is_too_long(each) else each for each in zip(sources, targets, strict=True)
@@ -104,9 +106,8 @@ def bitext_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Bi
 
 def plain_bitext(
     corpus: ParallelCorpus, vocabularies: tuple[Vocabulary, Vocabulary], codecs: tuple[Codec, Codec]
-) -> Bitext:
+) -> Texts:
     """The aligner reads words without their case and spacing marks."""
     sides = zip((corpus.source, corpus.target), vocabularies, codecs, strict=True)
-    return Bitext(
-        *(Text.spelt(text, [*map(codec.plain, words.words)]) for text, words, codec in sides)
-    )
+    source, target = (Text.spelt(text, [*map(c.plain, words.words)]) for text, words, c in sides)
+    return source, target

@@ -40,7 +40,7 @@ def back_translate(
     def build(folder: Path) -> None:
         targets = _sample(job, data)
         log.info("  Back-translating %d lines", len(targets))
-        write_json(folder / _PAIRS, _translate(job, data, Links.load(alignment), targets))
+        write_json(folder / _PAIRS, _translate(job, data, Links.load(alignment), targets, folder))
 
     config = job.config
     settings = (
@@ -70,9 +70,9 @@ def _sample(job: Job, data: Data) -> list[list[str]]:
 
 
 def _translate(
-    job: Job, data: Data, links: Links, targets: Spelt
+    job: Job, data: Data, links: Links, targets: Spelt, scratch: Path
 ) -> tuple[Spelt, Spelt, list[list[int]]]:
-    decoder, weights = _reverse_system(job, data, links)
+    decoder, weights = _reverse_system(job, data, links, scratch)
     found = decoder.decode(*_words_and_copy_ids(data, targets), weights, threads=job.threads)
     sources, guides = [], []
     for words, [best] in zip(targets, found, strict=True):
@@ -88,15 +88,16 @@ def _words_and_copy_ids(data: Data, targets: Spelt) -> tuple[Sentences, Sentence
     return ids.target, ids.source
 
 
-def _reverse_system(job: Job, data: Data, links: Links) -> tuple[Decoder, Vector]:
+def _reverse_system(job: Job, data: Data, links: Links, scratch: Path) -> tuple[Decoder, Vector]:
     corpus, config, threads = data.corpus, job.config, job.threads
+    workers = job.workers.spilling_in(scratch)
     train, links = corpus.train.swapped(), links.swapped()
     lexicon = Lexicon.count(
         train, links, len(corpus.target_vocabulary), len(corpus.source_vocabulary)
     )
     decoder = Decoder(
-        build_table(train, links, lexicon, config.rules, threads),
-        estimate(train.target, config.language_model, threads),
+        build_table(train, links, lexicon, config.rules, workers),
+        estimate(train.target, config.language_model, workers),
         _NARROW,
     )
     words, copy_ids = _words_and_copy_ids(data, data.tuning_words[1])

@@ -1,7 +1,7 @@
 """What translating reads of the corpus stage."""
 
 from jethro.corpus.numbering import Numbering
-from jethro.corpus.preparing import (
+from jethro.corpus.prepared import (
     MASKER,
     SOURCE_CODEC,
     SOURCE_VOCABULARY,

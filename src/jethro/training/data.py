@@ -12,7 +12,8 @@ from jethro.arrays import Offsets
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.corpus.numbering import Numbering
 from jethro.corpus.pairs import Pair
-from jethro.corpus.preparing import PreparedCorpus, prepare
+from jethro.corpus.prepared import PreparedCorpus
+from jethro.corpus.preparing import prepare
 from jethro.corpus.sources import Sources, Spelt
 from jethro.memory.store import Memory
 from jethro.text.tags import untagged
@@ -39,11 +40,13 @@ class Data:
             prepare(
                 job.pairs,
                 job.dev_pairs,
+                folder,
                 source=job.source,
                 target=job.target,
                 tokenized=job.tokenized,
                 settings=job.config.corpus,
-            ).save(folder)
+                workers=job.workers.spilling_in(folder),
+            )
             if not job.tokenized:
                 Memory.of(job.pairs).save(folder / MEMORY)
 

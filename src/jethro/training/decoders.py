@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jethro.context.familiarity import Familiar, Unfamiliar
-from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
+from jethro.corpus.prepared import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
 from jethro.errors import SettingsError
 from jethro.smt.decoder import Additions, Decoder
 from jethro.smt.joint_model import JointModel
@@ -36,9 +36,11 @@ def load_decoder(
     )
 
 
-def added_features(additions: Additions) -> list[str]:
+def added_features(system: SystemRecord) -> list[str]:
     """Their names, in the order of their weights."""
-    return [each.name for each in additions.stateless] + [JOINT_NETWORK] * bool(additions.joint)
+    context = [name for name in CONTEXT_NETWORKS if name in system.features]
+    stateless = [*context, *[Unfamiliar.name] * bool(context), *system.own_features]
+    return stateless + [JOINT_NETWORK] * (JOINT_NETWORK in system.features)
 
 
 def _confidence(store: StageStore, system: SystemRecord, name: str, device: str) -> "Confidence":

@@ -4,7 +4,7 @@ import logging
 import re
 from pathlib import Path
 
-from jethro.corpus.preparing import SOURCE_VOCABULARY, TARGET_VOCABULARY
+from jethro.corpus.prepared import SOURCE_VOCABULARY, TARGET_VOCABULARY
 from jethro.errors import InputError
 from jethro.files import replacing, replacing_bytes
 from jethro.smt.formats.arpa import write_arpa

@@ -1,11 +1,12 @@
 """A user's own word links, in place of the aligner's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from jethro.corpus.pairs import Pair
+from jethro.corpus.spool import SpooledPairs
 from jethro.errors import InputError
 from jethro.smt.alignment.links import Links
 from jethro.smt.formats.links import read_links
@@ -13,7 +14,7 @@ from jethro.smt.formats.reading import line_error
 from jethro.text.splitting import tokenized_words
 
 
-def read_given_links(path: Path, pairs: Sequence[Pair]) -> Links:
+def read_given_links(path: Path, pairs: SpooledPairs) -> Links:
     """A line for each tokenised pair, whether or not cleaning will keep it."""
     links = read_links(path)
     if len(links) < len(pairs) or links.offsets[len(pairs)] < links.offsets[-1]:
@@ -35,7 +36,7 @@ def read_given_links(path: Path, pairs: Sequence[Pair]) -> Links:
     return links
 
 
-def links_of_kept(links: Links, pairs: Sequence[Pair], kept: Sequence[Pair]) -> Links:
+def links_of_kept(links: Links, pairs: Iterable[Pair], kept: Iterable[Pair]) -> Links:
     """`kept` is what cleaning has left of `pairs`, in the same order."""
     remaining = iter(enumerate(pairs))
     rows = [

@@ -5,7 +5,7 @@ import logging
 from dataclasses import asdict
 from pathlib import Path
 
-from jethro.corpus.preparing import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
+from jethro.corpus.prepared import SOURCE_CODEC, SOURCE_VOCABULARY, TARGET_CODEC, TARGET_VOCABULARY
 from jethro.errors import InputError
 from jethro.smt.decoder import MAX_SOURCE_WORDS
 from jethro.smt.formats.arpa import read_arpa

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from jethro.corpus.pairs import Pair
+from jethro.corpus.spool import SpooledPairs
 from jethro.smt.alignment.links import Links
 from jethro.smt.stateless import Feature
 from jethro.training.config import Config
 from jethro.training.store import stage_name
 from jethro.training.systems import System
 from jethro.training.workspace import Purpose
+from jethro.workers import Workers
 
 
 @dataclass(frozen=True)
 class Job:
-    pairs: list[Pair]
+    pairs: SpooledPairs
     dev_pairs: list[Pair] | None
     # The user's own links, for each of `pairs`.
     links: Links | None
@@ -34,15 +36,18 @@ class Job:
     # When the run began, by `time.monotonic`.
     started: float
     seed: int
-    threads: int
+    workers: Workers
     device: str
+
+    @property
+    def threads(self) -> int:
+        return self.workers.threads
 
     @cached_property
     def corpus_stage(self) -> str:
-        """Named by the text alone, so that moving or compressing a file changes nothing."""
-        dev = None if self.dev_pairs is None else _texts(self.dev_pairs)
+        dev = None if self.dev_pairs is None else SpooledPairs(self.dev_pairs).digest()
         languages = self.source, self.target, self.tokenized
-        return stage_name("corpus", _texts(self.pairs), dev, languages, self.config.corpus)
+        return stage_name("corpus", self.pairs.digest(), dev, languages, self.config.corpus)
 
     @property
     def back_translates(self) -> bool:
@@ -53,7 +58,3 @@ class Job:
         names = [system.name for system in self.systems]
         languages = self.source, self.target
         return Purpose(*languages, self.tokenized, self.corpus_stage, names, self.replace)
-
-
-def _texts(pairs: list[Pair]) -> list[tuple[str, str]]:
-    return [(pair.source, pair.target) for pair in pairs]

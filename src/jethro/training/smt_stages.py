@@ -1,35 +1,35 @@
 """The stages of the statistical systems."""
 
-import hashlib
 import logging
 from dataclasses import asdict, dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from jethro.arrays import Flags
 from jethro.corpus.encoded import Sentences
-from jethro.corpus.preparing import TARGET_VOCABULARY, PreparedCorpus
+from jethro.corpus.prepared import TARGET_VOCABULARY, PreparedCorpus
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.training import train_aligner
-from jethro.smt.decoder import MAX_SOURCE_WORDS, Decoder, Search
+from jethro.smt.decoder import MAX_SOURCE_WORDS
 from jethro.smt.features import GRAMMAR_SCORES, HIERO_WEIGHTS, PHRASE_WEIGHTS, tunable
 from jethro.smt.lm.estimation import estimate
 from jethro.smt.rules.building import build_table
 from jethro.smt.rules.extraction import NO_WORDS
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
-from jethro.smt.tuning.candidates import Candidates
 from jethro.smt.tuning.tuner import tune
+from jethro.spilling import blocks
 from jethro.text.numbers import is_number
 from jethro.text.splitting import mask_of
 from jethro.text.vocabulary import Vocabulary
 from jethro.training.aligning import plain_bitext
 from jethro.training.corpus_files import load_numbering
 from jethro.training.data import Data
-from jethro.training.decoders import added_features, load_decoder
+from jethro.training.decoders import added_features
+from jethro.training.dev_decoding import DevSearch
 from jethro.training.given_links import links_of_kept
 from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
@@ -80,19 +80,22 @@ class SmtStages:
                 (corpus.source_vocabulary, corpus.target_vocabulary),
                 corpus.codecs,
             )
-            aligner, links = train_aligner(bitext, settings, self.job.threads)
+            aligner, links = train_aligner(bitext, settings, self.job.workers.spilling_in(folder))
             aligner.save(folder / ALIGNER)
             if given is not None:
-                links = links_of_kept(given, self.job.pairs, corpus.train_pairs)
+                links = links_of_kept(given, self.job.pairs, corpus.train_pairs())
             if corpus.masker:
-                links = links.pinned(corpus.partners)
+                parts = [(block.start, block.stop) for block in blocks(len(links))]
+                links = Links.joined(
+                    [links.between(*p).pinned(corpus.partners.between(*p)) for p in parts]
+                )
             links.save(folder)
 
         inputs = self.data.stage, settings, None if given is None else given.digest()
         return self.workspace.stage(stage_name("alignment", *inputs), build)
 
     def _rules(self, alignment: Path, settings: RuleSettings | GrammarSettings) -> Path:
-        corpus, threads = self.data.corpus, self.job.threads
+        corpus = self.data.corpus
 
         def build(folder: Path) -> None:
             log.info("Extracting rules")
@@ -101,8 +104,8 @@ class SmtStages:
             lexicon = Lexicon.count(corpus.train, links, *sizes)
             lexicon.save(folder / LEXICON)
             may_vanish = words_that_may_vanish(self.data.corpus, lexicon, settings)
-            table = build_table(corpus.train, links, lexicon, settings, threads, may_vanish)
-            table.save(folder / TABLE)
+            workers = self.job.workers.spilling_in(folder)
+            build_table(corpus.train, links, lexicon, settings, workers, may_vanish, folder / TABLE)
 
         return self.workspace.stage(stage_name("rules", alignment.name, settings), build)
 
@@ -115,10 +118,8 @@ class SmtStages:
             vocabulary = Vocabulary(corpus.target_vocabulary.words)
             vocabulary.extend(word for words in mono for word in words)
             vocabulary.save(folder / TARGET_VOCABULARY)
-            text = Sentences.joined(
-                [corpus.train.target, Sentences.of(map(vocabulary.encode, mono))]
-            )
-            estimate(text, settings, self.job.threads).save(folder)
+            texts = corpus.train.target, Sentences.spelt(mono, vocabulary)
+            estimate(texts, settings, self.job.workers.spilling_in(folder)).save(folder)
 
         name = stage_name("language_model", self.data.stage, self.job.mono, settings)
         return self.workspace.stage(name, build)
@@ -129,22 +130,21 @@ class SmtStages:
         pop_limit = min(system.search["pop_limit"], settings.pop_limit)
         narrower = replace(system, search=system.search | {"pop_limit": pop_limit})
 
-        @cache
-        def decoder() -> Decoder:
-            return load_decoder(store, narrower, job.features, job.device)
+        workers = job.workers.spilling_in(self.workspace.scratch)
 
         @cache
-        def search() -> Search:
+        def search() -> DevSearch:
             copy_ids = self.data.tuning_sources(load_numbering(store, system)).copy_ids
-            return Search(decoder(), dev.source, copy_ids, job.threads)
+            folder = self.workspace.folder.absolute()
+            return DevSearch(folder, narrower, job.features, job.device, dev.source, copy_ids)
 
         def build(folder: Path) -> None:
             initial = HIERO_WEIGHTS | GRAMMAR_SCORES if system.kind == "hiero" else PHRASE_WEIGHTS
-            if additions := decoder().additions:
+            if system.features:
                 initial = load_named_weights(store.open(system.stages["ranking"]))
-                initial |= dict.fromkeys(added_features(additions), 0.0)
+                initial |= dict.fromkeys(added_features(system), 0.0)
             tuned = tune(
-                lambda weights, k: Candidates.of_lists(search().k_best(weights, k)),
+                partial(search().decode, workers),
                 dev.target,
                 np.array([*initial.values()]),
                 tunable(initial),
@@ -156,9 +156,8 @@ class SmtStages:
             write_json(folder / TUNING, asdict(tuned) | {"weights": weights})
 
         # A user's feature can change under its name, so it is known by what it says of dev.
-        given = search().given if system.own_features else []
-        values = hashlib.sha256(b"".join(each.tobytes() for each in given))
-        inputs = system.stages, system.search, system.features, values.hexdigest()
+        values = search().digest(workers) if system.own_features else None
+        inputs = system.stages, system.search, system.features, values
         stage = self.workspace.stage(stage_name("tuning", *inputs, settings, job.seed), build)
         return replace(system, stages=system.stages | {"tuning": stage.name})
 

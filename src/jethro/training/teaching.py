@@ -5,7 +5,7 @@ import numpy as np
 from jethro.arrays import Ids
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.corpus.numbering import Numbering
-from jethro.corpus.preparing import TRAIN
+from jethro.corpus.prepared import TRAIN
 from jethro.memory.taught import Taught
 from jethro.memory.taught_rules import TaughtRules
 from jethro.smt.lm.model import LanguageModel

@@ -1,6 +1,6 @@
 """A trained model folder, opened for use."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
@@ -74,6 +74,11 @@ class Model:
         self._glossaries = Glossaries(
             self.folder.absolute(), self.manifest.source, self.manifest.target
         )
+
+    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
+        """Another process opens the same folder, and so shares its pages."""
+        features = [*self._features.values()]
+        return _opened_again, (self.store.folder.parent, self.manifest, features, self._device)
 
     @property
     def systems(self) -> list[str]:
@@ -367,3 +372,9 @@ class Model:
                 f"{self.folder} has no system {system!r}. It has: {', '.join(self.systems)}."
             )
         return canonical_name(system)
+
+
+def _opened_again(folder: Path, manifest: Manifest, features: list[Feature], device: str) -> Model:
+    if (model := Model(folder, features=features, device=device)).manifest != manifest:
+        raise ModelError(f"{folder} has been trained again. Load it again.")
+    return model

@@ -16,6 +16,7 @@ from jethro.smt.formats.arpa import LN_10, read_arpa, write_arpa
 from jethro.smt.formats.escaping import escape_for_arpa
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
 from jethro.text.vocabulary import Vocabulary
+from jethro.workers import Workers
 
 # Pruned as SRILM may: `a b c` has no suffix `b c`, and the context `a b` has no backoff.
 PRUNED = """Any text may come first.
@@ -101,7 +102,9 @@ def scores_of(path):
 def written(path, order, words=WORDS):
     text = random_text(words, 200)
     vocabulary = Vocabulary.by_frequency(text)
-    model = estimate(Sentences.of(map(vocabulary.encode, text)), LanguageModelSettings(order), 1)
+    model = estimate(
+        Sentences.of(map(vocabulary.encode, text)), LanguageModelSettings(order), Workers()
+    )
     with replacing_bytes(path) as stream:
         write_arpa(model, [escape_for_arpa(word) for word in vocabulary.words], stream)
     return model, vocabulary

@@ -4,10 +4,13 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
+from jethro import spilling
 from jethro.corpus.encoded import Sentences
+from jethro.smt.lm import counting
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate, estimate_discounts
 from jethro.smt.lm.model import LanguageModel
 from jethro.text.vocabulary import BOS, EOS, FIRST_WORD, UNK
+from jethro.workers import Workers
 
 ORDERS = range(1, 7)
 
@@ -30,7 +33,7 @@ every_model = pytest.mark.parametrize(("name", "order"), [(t, n) for t in TEXTS 
 
 
 def train(text, order, threads=1):
-    return estimate(Sentences.of(text), LanguageModelSettings(order), threads)
+    return estimate(Sentences.of(text), LanguageModelSettings(order), Workers(threads))
 
 
 class PlainKneserNey:
@@ -125,6 +128,16 @@ def test_thread_count_does_not_change_the_model():
     assert one.table.tobytes() == many.table.tobytes()
 
 
+def test_small_shards_on_the_disk_give_the_same_model(monkeypatch):
+    whole, queries = train(TEXTS["zipf"], 4), Sentences.of(zipf_text(9, 30))
+    monkeypatch.setattr(counting, "TOKENS_A_SHARD", 100)
+    monkeypatch.setattr(spilling, "BLOCK", 37)
+    halves = [Sentences.of(half) for half in (TEXTS["zipf"][:20], TEXTS["zipf"][20:])]
+    model = estimate(halves, LanguageModelSettings(4), Workers(gigabytes=1e-9))
+    assert model.ngram_counts == whole.ngram_counts
+    assert model.log_probabilities(queries) == pytest.approx(whole.log_probabilities(queries))
+
+
 def test_a_mapped_model_scores_the_same(tmp_path):
     model, queries = train(TEXTS["zipf"], 3), Sentences.of(zipf_text(9, 30))
     model.save(tmp_path)
@@ -154,7 +167,7 @@ def test_a_context_whose_counts_are_all_discounted_still_reaches_longer_ngrams()
         [6, 7, 5],
         [5, 6, 7, 7],
     ]
-    model = estimate(Sentences.of(rows), LanguageModelSettings(order=3), 1)
+    model = estimate(Sentences.of(rows), LanguageModelSettings(order=3), Workers())
     assert model.table[6]["backoff"] == 0
     after_6_7, after_3_7 = model.log_probabilities(Sentences.of([[8, 6, 7, 7], [8, 3, 7, 7]]))[
         [3, 8]

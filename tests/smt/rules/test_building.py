@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 from rule_reference import Reference, build, random_pairs
 
+from jethro.errors import InputError
+from jethro.workers import Workers
+
 CORPORA = {
     "few words": random_pairs(seed=1, count=150, words=2, longest=5),
     "many words": random_pairs(seed=2, count=40, words=8),
@@ -56,9 +59,18 @@ def test_a_pair_seen_once_is_trusted_less_than_one_seen_often():
     assert table.translation_scores[rare, 2] < table.translation_scores[common, 2] < 0
 
 
-def test_the_thread_count_changes_nothing():
-    pairs = random_pairs(seed=4, count=7000)
-    one, _ = build(pairs, threads=1)
-    many, _ = build(pairs, threads=5)
+@pytest.mark.parametrize("name", [*CORPORA, "large"])
+def test_neither_threads_nor_memory_change_the_table(name):
+    pairs = CORPORA.get(name, random_pairs(seed=4, count=1500))
+    one, _ = build(pairs)
+    many, _ = build(pairs, Workers(5, gigabytes=2e-3 if name == "large" else 1e-4))
     for field in fields(one):
-        np.testing.assert_array_equal(getattr(one, field.name), getattr(many, field.name))
+        np.testing.assert_array_equal(
+            getattr(one, field.name), getattr(many, field.name), strict=True
+        )
+
+
+def test_a_table_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("jethro.smt.rules.table._MAX_SIZE", 10)
+    with pytest.raises(InputError, match="at most 10 rules"):
+        build(CORPORA["many words"])

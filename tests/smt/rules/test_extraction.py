@@ -18,7 +18,7 @@ from jethro.smt.rules.settings import RuleSettings
 
 def extracted(pairs, max_length):
     corpus, links = encode(pairs)
-    found = extract(corpus, links, RuleSettings(max_length), threads=2)
+    found = extract(corpus, links, RuleSettings(max_length))
 
     sources, targets = (
         found.source.symbols(corpus.source.ids),
@@ -69,4 +69,4 @@ def test_orientations_of_a_swapped_adjective():
 def test_refuses_the_links_of_another_corpus(rows):
     corpus, _ = encode([([3, 4], [3], [])])
     with pytest.raises(ValueError, match="link"):
-        extract(corpus, Links.of(rows), RuleSettings(), threads=1)
+        extract(corpus, Links.of(rows), RuleSettings())

@@ -11,15 +11,18 @@ from jethro.smt.rules.building import build_table
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings
 from jethro.smt.rules.sides import GAPS
+from jethro.workers import Workers
 
 X1, X2 = GAPS
 
 
-def build(pairs, vanishing=(), threads=1, **settings):
+def build(pairs, vanishing=(), workers=None, **settings):
     corpus, links = encode(pairs)
     lexicon = Lexicon.count(corpus, links, VOCABULARY, VOCABULARY)
     may_vanish = np.isin(np.arange(VOCABULARY), vanishing)
-    return build_table(corpus, links, lexicon, GrammarSettings(**settings), threads, may_vanish)
+    return build_table(
+        corpus, links, lexicon, GrammarSettings(**settings), workers or Workers(), may_vanish
+    )
 
 
 def targets_of(table, source):
@@ -141,8 +144,8 @@ def test_the_gaps_of_a_possessive_change_places():
     assert not table.find([X1])
 
 
-def test_the_thread_count_changes_nothing():
-    pairs = diagonal_pairs(2, 5000)
-    one, many = (build(pairs, [4], threads) for threads in (1, 5))
+def test_neither_threads_nor_memory_change_the_grammar():
+    pairs = diagonal_pairs(2, 1000)
+    one, many = build(pairs, [4]), build(pairs, [4], Workers(5, gigabytes=2e-3))
     for field in fields(one):
         np.testing.assert_array_equal(getattr(one, field.name), getattr(many, field.name))

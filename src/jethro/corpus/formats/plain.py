@@ -1,11 +1,13 @@
 """Two files with a sentence a line, named by a prefix and their languages: `train.zh`."""
 
 import logging
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from jethro.corpus.collecting import Collector, MissingLanguageError
-from jethro.corpus.lines import read_lines, uncompressed
+from jethro.corpus.lines import stream_lines, uncompressed
 from jethro.corpus.pairs import Pair
 from jethro.corpus.slipping import Slip, find_slips
 from jethro.errors import InputError
@@ -22,11 +24,20 @@ def read_plain(prefix: Path, into: Collector, encoding: str) -> None:
     source_file, target_file = (_side(prefix, files, code) for code in (into.source, into.target))
     if source_file == target_file:
         raise InputError(f"{source_file} would be both sides. Name two different languages.")
-    sources, targets = read_lines(source_file, encoding), read_lines(target_file, encoding)
+    name, surplus = into.name_of(source_file), False
+    sides = into.sides_among((language_of(source_file), language_of(target_file)))
+    sources, targets = array("q"), array("q")
+    lines = zip_longest(
+        _measured(stream_lines(source_file, encoding), sources),
+        _measured(stream_lines(target_file, encoding), targets),
+    )
+    for number, (source, target) in enumerate(lines, start=1):
+        if source is not None and target is not None:
+            into.add(Pair(source, target, f"{name}:{number}"), sides)
+        elif (source or target or "").strip():  # Blank lines at one end put nothing out of step.
+            surplus = True
     slips = _describe(find_slips(sources, targets), source_file, target_file)
-    shared = min(len(sources), len(targets))
-    # Blank lines at the end of one file put nothing out of step.
-    if any(line.strip() for line in sources[shared:] + targets[shared:]):
+    if surplus:
         raise InputError(
             f"{source_file} has {len(sources):,} lines but {target_file} has {len(targets):,}. "
             "Each line must translate the same line of the other file: "
@@ -40,10 +51,12 @@ def read_plain(prefix: Path, into: Collector, encoding: str) -> None:
             target_file,
             slips,
         )
-    name = into.name_of(source_file)
-    sides = into.sides_among((language_of(source_file), language_of(target_file)))
-    for number, texts in enumerate(zip(sources, targets, strict=False), start=1):
-        into.add(Pair(*texts, f"{name}:{number}"), sides)
+
+
+def _measured(lines: Iterable[str], lengths: MutableSequence[int]) -> Iterator[str]:
+    for line in lines:
+        lengths.append(len(line))
+        yield line
 
 
 def prefix_of(file: Path) -> Path:

@@ -9,11 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, find_keys, pair_keys
-from jethro.smt.alignment.bitext import Bitext
+from jethro.smt.alignment.bitext import AnyBitext, Bitext, Texts
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.model import Model, Weights
 from jethro.smt.alignment.settings import AlignmentSettings
-from jethro.smt.alignment.symmetrization import symmetrize
 from jethro.smt.alignment.wordlist import Wordlist, profiles
 
 _WORDS = "words.json"
@@ -44,7 +43,7 @@ class Evidence(NamedTuple):
             self.target_tallies + other.target_tallies,
         )
 
-    def model(self, bitext: Bitext, jumps: Weights, settings: AlignmentSettings) -> Model:
+    def model(self, bitext: AnyBitext, jumps: Weights, settings: AlignmentSettings) -> Model:
         return Model(
             np.stack([*self.links, settings.spelling * bitext.likeness], axis=1, dtype=np.float32),
             profiles(self.source_tallies),
@@ -62,10 +61,11 @@ class Aligner:
     counts: Counts
     settings: AlignmentSettings
 
-    def align(self, bitext: Bitext, threads: int) -> Links:
+    def align(self, texts: Texts, threads: int) -> Links:
         """A pair's links do not depend on the other pairs, and nothing is learnt from them."""
+        bitext = Bitext(*texts, threads)
         model = self.evidence(bitext).model(bitext, self.counts.jumps, self.settings)
-        return read_links(bitext, model, self.settings, threads)
+        return bitext.links(model, self.settings)
 
     def evidence(self, bitext: Bitext) -> Evidence:
         source = self.source.stems_of(bitext.source.spellings)
@@ -109,12 +109,6 @@ class Aligner:
             self.source.sums_by_stem(counts.source, counts.links),
             self.target.sums_by_stem(counts.target, counts.links),
         )
-
-
-def read_links(bitext: Bitext, model: Model, settings: AlignmentSettings, threads: int) -> Links:
-    """Decode both directions from their posteriors, and merge them."""
-    choices = bitext.choices(model, settings.threshold, threads)
-    return symmetrize(bitext.corpus, *choices, settings.heuristic)
 
 
 def _look_up(sought: Offsets, keys: Offsets, values: Weights) -> Weights:

@@ -1,22 +1,23 @@
 """A corpus laid out for alignment, and what a model infers about it."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from jethro import _native
+from jethro.arrays import Floats, Ids
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import InputError
+from jethro.smt.alignment.cells import Cells
+from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.model import MAX_TOKENS, Model, Weights
+from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.spelling import likeness
+from jethro.smt.alignment.symmetrization import symmetrize
+from jethro.spilling import count_ids
 from jethro.text.vocabulary import FIRST_WORD
-
-# For each token of one side, the position it links to on the other side, or `UNLINKED`.
-Choices = NDArray[np.int16]
-UNLINKED = -1
 
 
 class Text(NamedTuple):
@@ -31,47 +32,62 @@ class Text(NamedTuple):
         return cls(sentences, [""] * FIRST_WORD + list(words))
 
     def frequencies(self) -> dict[str, int]:
-        counts = np.bincount(self.sentences.ids, minlength=len(self.spellings)).tolist()
+        counts = count_ids(self.sentences.ids, len(self.spellings)).tolist()
         found: Counter[str] = Counter()
         for word, count in zip(self.spellings, counts, strict=True):
             found[word] += count
         return dict(+found)
 
 
-class Bitext:
-    """A corpus whose co-occurring words are numbered.
+# The source's and the target's.
+Texts = tuple[Text, Text]
 
-    Entry `k` is `(source_words[k], target_words[k])`. A cell is one source token and one target
-    token of a pair, and its belief is how much it counts as a link.
+
+class AnyBitext(ABC):
+    """A corpus whose co-occurring words are numbered, with a belief for each of its cells.
+
+    Entry `k` is `(source_words[k], target_words[k])`.
     """
 
-    def __init__(self, source: Text, target: Text) -> None:
-        self.source, self.target = source, target
+    source: Text
+    target: Text
+    source_words: Ids
+    target_words: Ids
+    likeness: Floats
+
+    @abstractmethod
+    def update_beliefs(self, model: Model, step: float) -> tuple[Weights, Weights]:
+        """As `Cells.update` does."""
+
+    @abstractmethod
+    def links(self, model: Model, settings: AlignmentSettings) -> Links:
+        """Decode both directions from their posteriors, and merge them."""
+
+
+class Bitext(AnyBitext):
+    """One that is small enough to hold in memory."""
+
+    def __init__(self, source: Text, target: Text, threads: int = 1) -> None:
+        self.source, self.target, self._threads = source, target, threads
         self.corpus = ParallelCorpus(source.sentences, target.sentences)
-        _check_lengths(self.corpus)
-        sides = [(text.sentences.ids, text.sentences.offsets) for text in (source, target)]
-        self.source_words, self.target_words, cells, offsets = _native.cooccurrences(*sides)
-        self.likeness = likeness(
-            source.spellings, target.spellings, self.source_words, self.target_words
+        check_lengths(self.corpus)
+        self.cells = Cells.of(self.corpus)
+        words = self.source_words, self.target_words = (
+            self.cells.source_words,
+            self.cells.target_words,
         )
-        self.beliefs = np.zeros(len(cells), dtype=np.float32)
-        self._arrays = sides[0], sides[1], (cells, offsets)
+        self.likeness = likeness(source.spellings, target.spellings, *words)
+        self.beliefs = np.zeros(len(self.cells.entries), dtype=np.float32)
 
-    def update_beliefs(self, model: Model, step: float, threads: int) -> tuple[Weights, Weights]:
-        """The E-step of alignment by agreement (Liang et al. 2006, section 3.2).
+    def update_beliefs(self, model: Model, step: float) -> tuple[Weights, Weights]:
+        return self.cells.update(self.beliefs, model, step, self._threads)
 
-        Each belief moves, by the share `step`, towards the product of the link's two posteriors.
-        Returns the sum of the beliefs of each entry, and the expected jumps of both directions.
-        """
-        links, *jumps = _native.update_beliefs(self._arrays, model, self.beliefs, step, threads)
-        return links, np.stack(jumps)
-
-    def choices(self, model: Model, threshold: float, threads: int) -> tuple[Choices, Choices]:
-        """The likeliest link of each source and target token, if its posterior is that high."""
-        return _native.best_links(self._arrays, model, self.beliefs, threshold, threads)
+    def links(self, model: Model, settings: AlignmentSettings) -> Links:
+        choices = self.cells.choices(self.beliefs, model, settings.threshold, self._threads)
+        return symmetrize(self.corpus, *choices, settings.heuristic)
 
 
-def _check_lengths(corpus: ParallelCorpus) -> None:
+def check_lengths(corpus: ParallelCorpus) -> None:
     lengths = np.maximum(corpus.source.lengths, corpus.target.lengths)
     if lengths.max(initial=0) > MAX_TOKENS:
         raise InputError(

@@ -51,6 +51,10 @@ class Links(ArrayRecord):
         positions, offsets = gather_rows(self.offsets, rows)
         return type(self)(self.pairs[positions], offsets)
 
+    def between(self, start: int, stop: int) -> Self:
+        offsets = self.offsets[start : stop + 1]
+        return type(self)(self.pairs[offsets[0] : offsets[-1]], offsets - offsets[0])
+
     def swapped(self) -> Self:
         """The links of the corpus whose source is this one's target."""
         source, target = self.pairs.T

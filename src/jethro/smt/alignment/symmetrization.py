@@ -2,7 +2,7 @@
 
 from jethro import _native
 from jethro.corpus.encoded import ParallelCorpus
-from jethro.smt.alignment.bitext import Choices
+from jethro.smt.alignment.cells import Choices
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.settings import Heuristic
 

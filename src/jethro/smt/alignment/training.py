@@ -7,12 +7,14 @@ et al. 2009). So two rare words cannot vouch for each other, and their stems and
 import numpy as np
 
 from jethro import _native
-from jethro.smt.alignment.aligner import Aligner, Counts, Evidence, read_links
-from jethro.smt.alignment.bitext import Bitext
+from jethro.smt.alignment.aligner import Aligner, Counts, Evidence
+from jethro.smt.alignment.bitext import AnyBitext, Bitext, Texts
 from jethro.smt.alignment.links import Links
 from jethro.smt.alignment.model import NO_JUMPS, Model, Weights, first_jumps, smooth_jumps
 from jethro.smt.alignment.settings import AlignmentSettings
+from jethro.smt.alignment.sharded import ShardedBitext
 from jethro.smt.alignment.wordlist import WHOLE, Wordlist
+from jethro.workers import Workers
 
 # All beliefs move at once, and with a full step they would swing to and fro.
 _STEP = 0.7
@@ -21,35 +23,35 @@ _MIN_LINKS = 0.01
 
 
 def train_aligner(
-    bitext: Bitext, settings: AlignmentSettings, threads: int
+    texts: Texts, settings: AlignmentSettings, workers: Workers
 ) -> tuple[Aligner, Links]:
-    """The aligner, and the links of its own corpus. Both are the same at any thread count."""
-    estimator = _Estimator(bitext, settings, threads)
-    links, jumps = _ibm1_links(bitext, estimator, settings, threads), first_jumps()
-    for _ in range(settings.hmm_iterations):
-        links, jump_counts = bitext.update_beliefs(estimator.model(links, jumps), _STEP, threads)
-        jumps = smooth_jumps(jump_counts)
-    model = estimator.model(links, jumps)
-    return estimator.aligner(links, jumps), read_links(bitext, model, settings, threads)
+    """The aligner, and the links of its own corpus."""
+    with workers.spilling() as spill:
+        bitext = ShardedBitext(*texts, workers, spill)
+        estimator = _Estimator(bitext, settings, workers.threads)
+        links, jumps = _ibm1_links(bitext, estimator, settings), first_jumps()
+        for _ in range(settings.hmm_iterations):
+            links, jump_counts = bitext.update_beliefs(estimator.model(links, jumps), _STEP)
+            jumps = smooth_jumps(jump_counts)
+        model = estimator.model(links, jumps)
+        return estimator.aligner(links, jumps), bitext.links(model, settings)
 
 
-def align_and_adapt(aligner: Aligner, bitext: Bitext, threads: int) -> Links:
-    """Train on the bitext from the aligner's counts, so that its new words explain each other."""
-    settings, jumps = aligner.settings, aligner.counts.jumps
+def align_and_adapt(aligner: Aligner, texts: Texts, threads: int) -> Links:
+    """Train on the texts from the aligner's counts, so that their new words explain each other."""
+    bitext, settings, jumps = Bitext(*texts, threads), aligner.settings, aligner.counts.jumps
     estimator = _Estimator(bitext, settings, threads, prior=aligner.evidence(bitext))
-    links = _ibm1_links(bitext, estimator, settings, threads)
+    links = _ibm1_links(bitext, estimator, settings)
     for _ in range(settings.hmm_iterations):
-        links, _ = bitext.update_beliefs(estimator.model(links, jumps), _STEP, threads)
-    return read_links(bitext, estimator.model(links, jumps), settings, threads)
+        links, _ = bitext.update_beliefs(estimator.model(links, jumps), _STEP)
+    return bitext.links(estimator.model(links, jumps), settings)
 
 
-def _ibm1_links(
-    bitext: Bitext, estimator: "_Estimator", settings: AlignmentSettings, threads: int
-) -> Weights:
+def _ibm1_links(bitext: AnyBitext, estimator: "_Estimator", settings: AlignmentSettings) -> Weights:
     links = np.zeros(len(bitext.source_words))
     for iteration in range(settings.ibm1_iterations):
         model = estimator.model(links, NO_JUMPS)
-        links, _ = bitext.update_beliefs(model, _STEP if iteration else 1, threads)
+        links, _ = bitext.update_beliefs(model, _STEP if iteration else 1)
     return links
 
 
@@ -58,7 +60,7 @@ class _Estimator:
 
     def __init__(
         self,
-        bitext: Bitext,
+        bitext: AnyBitext,
         settings: AlignmentSettings,
         threads: int,
         prior: Evidence | None = None,

@@ -1,14 +1,23 @@
 """The n-grams of a text, with the counts that Kneser-Ney smoothing uses."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import Ids
+from jethro.arrays import Ids, Offsets
 from jethro.corpus.encoded import Sentences
+from jethro.errors import InputError
+from jethro.spilling import blocks, count_ids
 from jethro.text.vocabulary import BOS, EOS, UNK
+from jethro.workers import Workers
+
+# N-grams are numbered shard by shard, so this may not depend on the machine.
+TOKENS_A_SHARD = 2_000_000
+_MAX_TOKENS = 2**31 - 1
+# The row at a position where no n-gram of the present order ends.
+_NONE = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,49 +27,82 @@ class Ngrams:
     words: Ids  # The first word of each.
     suffixes: Ids  # The row, in the order below, of all words but the first.
     contexts: Ids  # The row, in the order below, of all words but the last.
-    counts: NDArray[np.int64]
+    counts: Offsets
 
 
-def count_ngrams(sentences: Sentences, order: int, threads: int) -> list[Ngrams]:
+def count_ngrams(texts: Sequence[Sentences], order: int, workers: Workers) -> list[Ngrams]:
     """The n-grams of each order from 1 up, with adjusted counts (Heafield et al. 2013, Eq. 1)."""
-    text = _with_boundaries(sentences)
-    unigrams, rows = _count_unigrams(text)
+    text = _with_boundaries(texts, workers)
+    # `rows[i]` is the n-gram of the present order that ends at position i.
+    unigrams, rows = _count_unigrams(text, workers)
     orders = [unigrams]
-    # `rows[i]` is the n-gram of the current order that ends at position i, for i in `ends`.
-    ends = np.arange(len(text))
-    words = text
     for length in range(1, order):
-        ends = ends[words != BOS]
-        words, suffixes = text[ends - length], rows[ends]
-        numbers, firsts = _native.number_pairs(words, suffixes, threads)
-        longer = Ngrams(
-            words[firsts], suffixes[firsts], rows[ends[firsts] - 1], np.bincount(numbers)
-        )
+        longer, rows = _count_longer(text, length, rows, workers)
         _adjust_counts(orders[-1], longer)
         orders.append(longer)
-        rows[ends] = numbers
     unigrams.counts[unigrams.words == BOS] = 0  # It is only ever a context.
     return orders
 
 
-def _with_boundaries(sentences: Sentences) -> Ids:
+def _with_boundaries(texts: Sequence[Sentences], workers: Workers) -> Ids:
     """All sentences in one array, each between BOS and EOS."""
-    edges = np.repeat(sentences.offsets, 2)[1:-1]
-    return np.insert(sentences.ids, edges, np.tile([BOS, EOS], len(sentences)))
+    if (size := sum(len(each.ids) + 2 * len(each) for each in texts)) > _MAX_TOKENS:
+        raise InputError(f"A language model takes {_MAX_TOKENS:,} tokens, not {size:,}. Use fewer.")
+    text, end = workers.zeros(size, np.int32), 0
+    for part in (each.between(b.start, b.stop) for each in texts for b in blocks(len(each))):
+        edges = np.repeat(part.offsets, 2)[1:-1]
+        bounded = np.insert(part.ids, edges, np.tile([BOS, EOS], len(part)))
+        text[end : (end := end + len(bounded))] = bounded
+    return text
 
 
-def _count_unigrams(text: Ids) -> tuple[Ngrams, Ids]:
+def _count_unigrams(text: Ids, workers: Workers) -> tuple[Ngrams, Ids]:
     """The words of the text and the special symbols, and the row of the word at each position."""
-    counts = np.bincount(text, minlength=EOS + 1)
+    counts = count_ids(text, int(text.max(initial=EOS)) + 1)
     present = counts > 0
     present[[UNK, BOS, EOS]] = True
     words = np.flatnonzero(present).astype(np.int32)
-    empty = np.zeros_like(words)
-    rows = np.cumsum(present, dtype=np.int32) - 1
-    return Ngrams(words, empty, empty, counts[words]), rows[text]
+    empty, rows = np.zeros_like(words), workers.zeros(len(text), np.int32)
+    numbers = np.cumsum(present, dtype=np.int32) - 1
+    for block in blocks(len(text)):
+        rows[block] = numbers[text[block]]
+    return Ngrams(words, empty, empty, counts[words]), rows
+
+
+def _count_longer(text: Ids, length: int, rows: Ids, workers: Workers) -> tuple[Ngrams, Ids]:
+    """The n-grams of `length` + 1 words, and their rows by position."""
+    words, suffixes, contexts, new_rows = (workers.zeros(len(text), np.int32) for _ in range(4))
+    counts, size = workers.zeros(len(text), np.int64), 0
+    new_rows[:] = _NONE
+    for ends in _ends_by_shard(text, length, rows, workers):
+        own_words, own_suffixes = text[ends - length], rows[ends]
+        numbers, firsts = _native.number_pairs(own_words, own_suffixes, workers.threads)
+        new_rows[ends], own = numbers + size, slice(size, size := size + len(firsts))
+        words[own], suffixes[own] = own_words[firsts], own_suffixes[firsts]
+        contexts[own], counts[own] = rows[ends[firsts] - 1], np.bincount(numbers)
+    return Ngrams(words[:size], suffixes[:size], contexts[:size], counts[:size]), new_rows
+
+
+def _ends_by_shard(text: Ids, length: int, rows: Ids, workers: Workers) -> Iterator[Offsets]:
+    """Where the longer n-grams end. All of one n-gram's ends are in one shard."""
+    count = -(-len(text) // TOKENS_A_SHARD)
+    # Position `length` comes first. The shards count from 1, and 0 is for no n-gram.
+    shards = workers.zeros(max(len(text) - length, 0), np.min_scalar_type(count))
+    for block in blocks(len(shards)):
+        suffixes = rows[length:][block]
+        goes_on = (suffixes != _NONE) & (text[1:][block] != BOS)
+        shards[block] = ((suffixes ^ text[block]) % count + 1) * goes_on
+    for shard in range(1, count + 1):
+        found = [
+            np.flatnonzero(shards[b] == shard) + (b.start + length) for b in blocks(len(shards))
+        ]
+        if found:
+            yield np.concatenate(found)
 
 
 def _adjust_counts(shorter: Ngrams, longer: Ngrams) -> None:
     """Count the distinct words that precede each n-gram. None can precede BOS: keep those raw."""
-    predecessors = np.bincount(longer.suffixes, minlength=len(shorter.words))
-    np.copyto(shorter.counts, predecessors, where=shorter.words != BOS)
+    for block in blocks(len(shorter.words)):
+        shorter.counts[block] *= shorter.words[block] == BOS
+    for block in blocks(len(longer.words)):
+        np.add.at(shorter.counts, longer.suffixes[block], 1)

@@ -1,16 +1,17 @@
 """A backoff n-gram model, in probing hash tables that load by memory map."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from jethro import _native
 from jethro.arrays import ArrayRecord, Floats, Offsets, offsets_of
 from jethro.corpus.encoded import Sentences
+from jethro.errors import InputError
 
 MAX_ORDER = 6
 
@@ -19,7 +20,7 @@ MAX_ORDER = 6
 NGRAM = np.dtype([("word", "i4"), ("suffix", "i4"), ("log_probability", "f4"), ("backoff", "f4")])
 NgramRows = NDArray[np.void]
 
-_SLOTS_PER_NGRAM = 1.5
+_SLOTS_PER_NGRAM, _MAX_SLOTS = 1.5, 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,9 @@ class LanguageModel(ArrayRecord):
     offsets: Offsets
 
     @classmethod
-    def of(cls, orders: Sequence[NgramRows]) -> Self:
+    def of(
+        cls, orders: Sequence[NgramRows], allocate: Callable[[int, DTypeLike], NgramRows] = np.empty
+    ) -> Self:
         """Index the n-grams of each order, whose suffixes are rows of the order below.
 
         The unigrams must include UNK.
@@ -42,7 +45,12 @@ class LanguageModel(ArrayRecord):
         # Every probe must end, so even an empty order has a vacant slot.
         hashed_slots = [int(_SLOTS_PER_NGRAM * len(ngrams)) + 1 for ngrams in orders[1:]]
         offsets = offsets_of([unigram_slots, *hashed_slots])
-        table = np.empty(offsets[-1], dtype=NGRAM)
+        if offsets[-1] > _MAX_SLOTS:
+            raise InputError(
+                f"A language model holds at most {int(_MAX_SLOTS / _SLOTS_PER_NGRAM):,} n-grams. "
+                "Use less text, or a lower order."
+            )
+        table = allocate(int(offsets[-1]), NGRAM)
         _native.fill_ngram_table([_bytes(ngrams) for ngrams in orders], offsets, _bytes(table))
         return cls(table, offsets)
 

@@ -1,16 +1,38 @@
-"""Building the rule table of a linked corpus: extract, count, score."""
+"""Building the rule table of a linked corpus, in three rounds of shards.
+
+Parts of the corpus are extracted, ranges of target phrases counted, and ranges of source phrases
+scored. Each round leaves its rules on the disk, sorted by the shards of the next.
+"""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
-from jethro.arrays import Flags, Floats, Ids, pair_keys
+from jethro.arrays import Flags, offsets_of
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
-from jethro.smt.rules.extraction import NO_WORDS, Occurrences, extract
+from jethro.smt.rules.branches import Scorer, join
+from jethro.smt.rules.counting import Extractor, RuleCounter, rule_record
+from jethro.smt.rules.extraction import NO_WORDS, extract
 from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.piles import Piece, Pile, Ranges
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
-from jethro.smt.rules.smoothing import PairCounts, orientation_scores
-from jethro.smt.rules.table import RuleTable
-from jethro.smt.rules.trie import number_phrases
+from jethro.smt.rules.smoothing import Census
+from jethro.smt.rules.table import RuleTable, check_size
+from jethro.spilling import RecordWriter, writing_record
+from jethro.workers import Workers
+
+# What the hungriest round takes at its peak.
+_BYTES_AN_OCCURRENCE = 300
+# The sample by which the ranges are chosen: its least and most pairs, and its share in between.
+_SAMPLE_SIZES, _SAMPLE_SHARE = (300, 20_000), 0.002
+
+# Each pile comes with the number that its own numbers count from.
+Piles = Sequence[tuple[Pile, int]]
 
 
 def build_table(
@@ -18,112 +40,95 @@ def build_table(
     links: Links,
     lexicon: Lexicon,
     settings: RuleSettings | GrammarSettings,
-    threads: int,
+    workers: Workers,
     may_vanish: Flags = NO_WORDS,
+    folder: Path | None = None,
 ) -> RuleTable:
-    """Every rule of the corpus, unpruned. `lexicon` is counted from the same links."""
-    found = extract(corpus, links, settings, threads, may_vanish)
-    trie, target_phrases, sources, targets = number_phrases(
-        corpus.source.ids, found.source, corpus.target.ids, found.target, threads
-    )
-    pairs, rules = _count_pairs(sources, targets, len(trie.words))
-    examples = _typical_occurrences(rules, found.alignments, len(pairs.counts))
-    scores = np.empty((len(examples), 4), dtype=np.float32)
-    source_weights, target_weights = lexicon.word_weights(corpus, links)
-    scores[:, 1] = found.source.sums(source_weights)[examples]
-    scores[:, 3] = found.target.sums(target_weights)[examples]
-    no_scores = np.empty((len(examples), 0), dtype=np.float32)
-    if isinstance(settings, GrammarSettings):
-        fractional_counts = np.bincount(rules, found.shares, minlength=len(examples))
-        extra_scores, reordering_scores = _grammar_scores(found, examples), no_scores
-    else:
-        fractional_counts, extra_scores = None, no_scores
-        reordering_scores = _reordering_scores(found, rules, pairs, settings.reordering_smoothing)
-    alignments, inner_links, link_offsets = (
-        found.alignments[examples],
-        found.links,
-        found.link_offsets,
-    )
-    del found, rules, sources, targets, examples  # They are most of the memory in use.
+    """Every rule of the corpus, unpruned. `lexicon` is counted from the same links.
 
-    scores[:, 0], scores[:, 2] = pairs.log_probabilities(slice(None), fractional_counts)
-    return RuleTable(
-        node_words=trie.words,
-        first_child=trie.first_child,
-        first_rule=trie.first_rules(pairs.sources),
-        source_counts=pairs.source_counts,
-        rule_targets=pairs.targets,
-        rule_alignments=alignments,
-        counts=pairs.counts,
-        translation_scores=scores,
-        extra_scores=extra_scores,
-        reordering_scores=reordering_scores,
-        target_words=target_phrases.ids,
-        target_offsets=target_phrases.offsets,
-        target_counts=pairs.target_counts,
-        links=inner_links,
-        link_offsets=link_offsets,
-    )
-
-
-def _count_pairs(sources: Ids, targets: Ids, nodes: int) -> tuple[PairCounts, Ids]:
-    """The distinct pairs, which become the rules, and the rule of each occurrence."""
-    by_target, order = _sort_with_places(targets)
-    sorted_sources, places = _sort_with_places(sources[order])
-    sorted_targets, order = by_target[places], order[places]
-    is_first = np.ones(len(order), dtype=bool)
-    is_first[1:] = sorted_sources[1:] != sorted_sources[:-1]
-    is_first[1:] |= sorted_targets[1:] != sorted_targets[:-1]
-    firsts = np.flatnonzero(is_first)
-    counts = np.diff(firsts, append=len(order)).astype(np.int32)
-    rules = np.empty(len(order), dtype=np.int32)
-    rules[order] = np.repeat(np.arange(len(firsts), dtype=np.int32), counts)
-    pairs = PairCounts(
-        sources=sorted_sources[firsts],
-        targets=sorted_targets[firsts],
-        counts=counts,
-        source_counts=np.bincount(sorted_sources, minlength=nodes).astype(np.int32),
-        target_counts=np.bincount(by_target).astype(np.int32),
-    )
-    return pairs, rules
-
-
-def _sort_with_places(ids: Ids) -> tuple[Ids, Ids]:
-    """The sorted ids and their stable order. One sort of both is much faster than `argsort`."""
-    keys = pair_keys(ids, np.arange(len(ids), dtype=np.int32))
-    keys.sort()
-    order = keys.astype(np.int32)
-    keys >>= 32
-    return keys.astype(np.int32), order
-
-
-def _typical_occurrences(rules: Ids, alignments: Ids, size: int) -> Ids:
-    """For each rule, an occurrence with its most frequent inner alignment.
-
-    Of equally frequent alignments, the one that came first in the corpus, in any rule, wins.
+    Without a `folder` to keep it in, its files last as long as it does.
     """
-    examples = np.empty(size, dtype=np.int32)
-    examples[rules] = np.arange(len(rules), dtype=np.int32)
-    # Nearly every rule has one alignment, and any of its occurrences will do.
-    is_mixed = np.zeros(size, dtype=bool)
-    is_mixed[rules[alignments != alignments[examples][rules]]] = True
-    mixed = np.flatnonzero(is_mixed[rules])
-    keys = pair_keys(rules[mixed], alignments[mixed])
-    variants, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    ranking = np.lexsort((-counts, variants >> 32))
-    chosen = mixed[firsts[ranking[np.diff(variants >> 32, prepend=-1) > 0]]]
-    examples[rules[chosen]] = chosen
-    return examples
+    with workers.spilling() as spill:
+        folder = folder or spill / "table"
+        with writing_record(folder) as table:
+            _Builder(settings, may_vanish, workers, spill, table).build(corpus, links, lexicon)
+        return RuleTable.load(folder)
 
 
-def _grammar_scores(found: Occurrences, examples: Ids) -> Floats:
-    """As `features.GRAMMAR_SCORES` names them."""
-    flags = found.target.sizes == 0, found.target.have_gaps
-    return np.stack([each[examples] for each in flags], axis=1, dtype=np.float32)
+@dataclass(frozen=True)
+class _Builder:
+    settings: RuleSettings | GrammarSettings
+    may_vanish: Flags
+    workers: Workers
+    spill: Path
+    table: RecordWriter
+
+    def build(self, corpus: ParallelCorpus, links: Links, lexicon: Lexicon) -> None:
+        count, by_source, by_target = self._plan(corpus, links)
+        lexicon.save(self.spill / "lexicon")
+        occurrences = self._extract(_parts(corpus, links, count), by_target)
+        rules, census = self._count(_pieces(occurrences, by_target), by_source)
+        _discard(occurrences)
+        scorer = Scorer(rule_record(self.settings), census, by_source, self.spill)
+        branches = [*self.workers.map(scorer, enumerate(_pieces(rules, by_source)))]
+        _discard(rules)
+        join(branches, self.table)
+
+    def _plan(self, corpus: ParallelCorpus, links: Links) -> tuple[int, Ranges, Ranges]:
+        size = min(int(np.clip(_SAMPLE_SHARE * len(corpus), *_SAMPLE_SIZES)), len(corpus))
+        rows = np.random.default_rng(0).choice(len(corpus), size, replace=False)
+        sample = corpus.select(rows)
+        found = extract(sample, links.select(rows), self.settings, self.may_vanish)
+        occurrences = len(found.source) * len(corpus) / max(size, 1)
+        count = self.workers.shard_count(occurrences * _BYTES_AN_OCCURRENCE)
+        return (
+            count,
+            Ranges.even(found.source.symbols(sample.source.ids), count, shortest_first=False),
+            Ranges.even(found.target.symbols(sample.target.ids), count, shortest_first=True),
+        )
+
+    def _extract(self, parts: Iterable[tuple[ParallelCorpus, Links]], by_target: Ranges) -> Piles:
+        """Inner alignments are numbered as they first occur in the corpus."""
+        shared = self.spill / "lexicon", by_target, self.spill
+        piles, numbers = [], dict[bytes, int]()
+        with writing_record(self.spill) as spilt:
+            for pile, own in self.workers.map(
+                Extractor(self.settings, self.may_vanish, *shared), parts
+            ):
+                piles.append((pile, spilt.rows("alignments")))
+                found = [numbers.setdefault(each, len(numbers)) for each in own]
+                spilt.add(alignments=np.array(found, dtype=np.int32))
+        self.table.add(
+            links=np.frombuffer(b"".join(numbers), np.uint8).reshape(-1, 2),
+            link_offsets=offsets_of([len(each) // 2 for each in numbers]),
+        )
+        return piles
+
+    def _count(self, ranges: Iterable[list[Piece]], by_source: Ranges) -> tuple[Piles, Census]:
+        counter = RuleCounter(self.settings, self.spill / "alignments.npy", by_source, self.spill)
+        piles, census = [], Census()
+        for counted in self.workers.map(counter, ranges):
+            piles.append((counted.rules, self.table.rows("target_counts")))
+            self.table.add(target_words=counted.targets.ids, target_counts=counted.target_counts)
+            self.table.add_offsets("target_offsets", counted.targets.offsets)
+            census = census.plus(counted.census)
+            check_size(census.pairs)
+        return piles, census
 
 
-def _reordering_scores(
-    found: Occurrences, rules: Ids, pairs: PairCounts, smoothing: float
-) -> Floats:
-    sides = (found.previous, found.next)
-    return np.hstack([orientation_scores(rules, side, pairs.counts, smoothing) for side in sides])
+def _parts(
+    corpus: ParallelCorpus, links: Links, count: int
+) -> Iterator[tuple[ParallelCorpus, Links]]:
+    """With about as many words each."""
+    cuts = corpus.source.offsets.searchsorted(np.arange(1, count) * len(corpus.source.ids) // count)
+    for start, stop in pairwise([0, *np.unique(cuts).tolist(), len(corpus)]):
+        yield corpus.between(start, stop), links.between(start, stop)
+
+
+def _pieces(piles: Piles, ranges: Ranges) -> Iterator[list[Piece]]:
+    return ([pile.piece(index, base) for pile, base in piles] for index in range(len(ranges)))
+
+
+def _discard(piles: Piles) -> None:
+    for pile, _ in piles:
+        shutil.rmtree(pile.file.parent)

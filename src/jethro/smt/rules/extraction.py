@@ -35,7 +35,6 @@ def extract(
     corpus: ParallelCorpus,
     links: Links,
     settings: RuleSettings | GrammarSettings,
-    threads: int,
     may_vanish: Flags = NO_WORDS,
 ) -> Occurrences:
     """The phrase pairs consistent with the links (Koehn, Och and Marcu 2003, section 3.1).
@@ -56,7 +55,6 @@ def extract(
         settings.max_length,
         *shape,
         may_vanish,
-        threads,
     )
     shares, alignments, previous, following, inner, offsets = columns
     return Occurrences(

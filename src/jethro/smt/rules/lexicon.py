@@ -1,6 +1,8 @@
 """Word translation probabilities, counted from the links of a corpus."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,8 +11,11 @@ from numpy.typing import NDArray
 from jethro.arrays import ArrayRecord, Ids, Offsets, pair_keys
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
+from jethro.spilling import folded
 
 Doubles = NDArray[np.float64]
+
+_PAIRS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,24 +35,31 @@ class Lexicon(ArrayRecord):
     def count(
         cls, corpus: ParallelCorpus, links: Links, source_size: int, target_size: int
     ) -> Self:
-        at_source, at_target = _linked_positions(corpus, links)
-        keys = pair_keys(corpus.source.ids[at_source], corpus.target.ids[at_target])
-        _, first, counts = np.unique(keys, return_index=True, return_counts=True)
-        return cls(
-            source=corpus.source.ids[at_source[first]],
-            target=corpus.target.ids[at_target[first]],
-            counts=counts.astype(np.int32),
-            source_unaligned=_count_unaligned(corpus.source.ids, at_source, source_size),
-            target_unaligned=_count_unaligned(corpus.target.ids, at_target, target_size),
-        )
+        unaligned = np.zeros(source_size, np.int32), np.zeros(target_size, np.int32)
+
+        def tallies() -> Iterator[Offsets]:
+            yield np.zeros((0, 2), dtype=np.int64)
+            for start in range(0, len(corpus), _PAIRS_AT_ONCE):
+                part = corpus.between(start, start + _PAIRS_AT_ONCE)
+                linked = _linked_positions(part, links.between(start, start + _PAIRS_AT_ONCE))
+                for total, side, at in zip(
+                    unaligned, (part.source, part.target), linked, strict=True
+                ):
+                    total += np.bincount(np.delete(side.ids, at), minlength=len(total))
+                keys = pair_keys(part.source.ids[linked[0]], part.target.ids[linked[1]])
+                yield np.column_stack(np.unique(keys, return_counts=True))
+
+        keys, counts = folded(tallies(), _summed).T
+        source, target = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+        return cls(source, target, counts.astype(np.int32), *unaligned)
 
     def locate(self, source: Ids, target: Ids) -> Offsets:
         """The entries of these word pairs, all of which must have one."""
-        held, sought = pair_keys(self.source, self.target), pair_keys(source, target)
+        held, (sought, rows) = self._keys, np.unique(pair_keys(source, target), return_inverse=True)
         entries = np.searchsorted(held, sought)
         if np.any(entries == len(held)) or np.any(held[entries] != sought):
             raise ValueError("the lexicon was not counted from these links")
-        return entries
+        return entries[rows]
 
     def without(self, part: Self) -> Self:
         """The lexicon of the rest of the corpus, given that of a part of it."""
@@ -62,6 +74,7 @@ class Lexicon(ArrayRecord):
             self.target_unaligned - part.target_unaligned,
         )
 
+    @cached_property
     def probabilities(self) -> tuple[Doubles, Doubles]:
         """w(f|e) and w(e|f) of each entry, by relative frequency."""
         return (
@@ -79,11 +92,15 @@ class Lexicon(ArrayRecord):
         source, target = corpus.source.ids, corpus.target.ids
         at_source, at_target = _linked_positions(corpus, links)
         entries = self.locate(source[at_source], target[at_target])
-        inverse, direct = self.probabilities()
+        inverse, direct = self.probabilities
         return (
             _log_factors(source, at_source, inverse[entries], self.source_unaligned),
             _log_factors(target, at_target, direct[entries], self.target_unaligned),
         )
+
+    @cached_property
+    def _keys(self) -> Offsets:
+        return pair_keys(self.source, self.target)
 
     def _given(self, words: Ids, unaligned: Ids) -> Doubles:
         totals = np.bincount(words, self.counts, minlength=len(unaligned)) + unaligned
@@ -99,8 +116,12 @@ def _linked_positions(corpus: ParallelCorpus, links: Links) -> tuple[Offsets, Of
     )
 
 
-def _count_unaligned(words: Ids, linked: Offsets, vocabulary_size: int) -> Ids:
-    return np.bincount(np.delete(words, linked), minlength=vocabulary_size).astype(np.int32)
+def _summed(tallies: list[Offsets]) -> Offsets:
+    """Each has rows of a key and its count, and is sorted."""
+    rows = np.concatenate(tallies)
+    keys, counts = rows[rows[:, 0].argsort(kind="stable")].T
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    return np.column_stack([keys[firsts], np.add.reduceat(counts, firsts)])
 
 
 def _log_factors(words: Ids, linked: Offsets, probabilities: Doubles, unaligned: Ids) -> Doubles:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro import _native
-from jethro.arrays import Floats, Ids, offsets_of
+from jethro.arrays import Floats, Ids, offsets_of, take_records
 from jethro.corpus.encoded import Sentences
 
 # The symbols of a rule are word ids, and these two. Gaps are numbered in the source's order.
@@ -75,9 +75,7 @@ class Sides:
         return np.asarray(self.records["gap_at"][:, 0] != NO_GAP)
 
     def select(self, rows: NDArray[np.integer]) -> Self:
-        # NumPy copies rows of plain numbers much faster than it does records.
-        numbers = self.records.view(np.int32).reshape(len(self), SIDE.itemsize // 4)
-        return type(self)(numbers.take(rows, axis=0).ravel().view(SIDE))
+        return type(self)(take_records(self.records, rows))
 
     def moved(self, distances: NDArray[np.integer] | int) -> Self:
         records = self.records.copy()
@@ -89,10 +87,7 @@ class Sides:
         return Sentences(_native.places(self.data), offsets_of(self.sizes))
 
     def symbols(self, words: Ids) -> Sentences:
-        places = self.places()
-        # A gap's symbol is negative, so as an index it finds itself at the end.
-        symbols = np.concatenate([words, GAPS[::-1]], dtype=np.int32)
-        return Sentences(symbols[places.ids], places.offsets)
+        return Sentences(_native.symbols(words, self.data), offsets_of(self.sizes))
 
     def sums(self, values: NDArray[np.float64]) -> Floats:
         """The sum over each side's words of a value per position."""

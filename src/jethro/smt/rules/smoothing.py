@@ -1,7 +1,7 @@
 """From counts to smoothed probabilities."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,39 @@ from numpy.typing import NDArray
 from jethro.arrays import Floats, Ids
 
 ORIENTATIONS = 3
+
+
+class Census(NamedTuple):
+    """How many distinct phrase pairs there are, and how many of them occur once and twice."""
+
+    pairs: int = 0
+    once: int = 0
+    twice: int = 0
+
+    @classmethod
+    def of(cls, counts: Ids) -> Self:
+        return cls(*(int(np.count_nonzero(each)) for each in (counts, counts == 1, counts == 2)))
+
+    def plus(self, other: Self) -> Self:
+        return type(self)(*map(sum, zip(self, other, strict=True)))
+
+    def smoothed(
+        self, counts: Ids, source_pairs: NDArray[np.integer], target_pairs: NDArray[np.integer]
+    ) -> NDArray[np.float64]:
+        """The numerator of Kneser-Ney smoothing, which both directions share.
+
+        Foster, Kuhn and Johnson (2006), section 3.1, with n counting distinct pairs:
+        p(f|e) = (c(f, e) - D + D n(*, e) n(f, *) / n(*, *)) / c(e).
+        D is Ney's n1 / (n1 + 2 n2) with one count added to each term, which keeps it between 0
+        and 1 when no pair occurs once, or none twice.
+        """
+        discount = (self.once + 1) / (self.once + 2 * self.twice + 2)
+        smoothed = source_pairs.astype(np.float64)
+        smoothed *= target_pairs
+        smoothed *= discount / max(self.pairs, 1)
+        smoothed += counts
+        smoothed -= discount
+        return smoothed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,42 +70,17 @@ class PairCounts:
             lowered(self.target_counts, self.targets[pairs]),
         )
 
-    def discount(self) -> float:
-        """Ney's estimate n1 / (n1 + 2 n2), with one count added to each of its two terms.
-
-        That keeps it strictly between 0 and 1 when no pair occurs once, or none twice.
-        """
-        once, twice = np.count_nonzero(self.counts == 1), np.count_nonzero(self.counts == 2)
-        return float((once + 1) / (once + 2 * twice + 2))
-
-    def log_probabilities(
-        self,
-        pairs: NDArray[np.integer] | slice,
-        fractional: NDArray[np.integer | np.floating] | None = None,
-    ) -> tuple[Floats, Floats]:
-        """log p(f|e) and log p(e|f) of `pairs`, by Kneser-Ney smoothing.
-
-        Foster, Kuhn and Johnson (2006), section 3.1, with n counting distinct pairs:
-        p(f|e) = (c(f, e) - D + D n(*, e) n(f, *) / n(*, *)) / c(e).
-        The numerator is symmetric, so both directions share it. Given `fractional` counts, each
-        of them loses the same share as its whole count would.
-        """
-        seen = slice(None) if self.counts.all() else self.counts > 0
-        sources, targets, counts = self.sources[pairs], self.targets[pairs], self.counts[pairs]
-        # A table has tens of millions of pairs, so this works in place.
-        smoothed = np.bincount(self.sources[seen]).astype(np.float64)[sources]
-        smoothed *= np.bincount(self.targets[seen]).astype(np.int32)[targets]
-        smoothed *= self.discount() / max(int(np.count_nonzero(self.counts)), 1)
-        smoothed += counts
-        smoothed -= self.discount()
-        totals: list[NDArray[np.number]] = [self.target_counts, self.source_counts]
-        if fractional is not None:
-            smoothed *= fractional[pairs]
-            smoothed /= counts
-            totals = [np.bincount(side, fractional) for side in (self.targets, self.sources)]
+    def log_probabilities(self, pairs: NDArray[np.integer]) -> tuple[Floats, Floats]:
+        """log p(f|e) and log p(e|f) of `pairs`."""
+        seen, sources, targets = self.counts > 0, self.sources[pairs], self.targets[pairs]
+        smoothed = Census.of(self.counts).smoothed(
+            self.counts[pairs],
+            np.bincount(self.sources[seen])[sources],
+            np.bincount(self.targets[seen])[targets],
+        )
         return (
-            np.log(smoothed / totals[0][targets]).astype(np.float32),
-            np.log(smoothed / totals[1][sources]).astype(np.float32),
+            np.log(smoothed / self.target_counts[targets]).astype(np.float32),
+            np.log(smoothed / self.source_counts[sources]).astype(np.float32),
         )
 
 

@@ -10,12 +10,22 @@ from numpy.typing import NDArray
 from jethro import _native
 from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, gather_rows, rows_at
 from jethro.corpus.encoded import Sentences
+from jethro.errors import InputError
 from jethro.smt.alignment.links import Links
 
 # Moses' own limit for a source phrase.
 MAX_PHRASE_WORDS = 20
 # The columns of log p(f|e) and log p(e|f) among the translation scores.
 INVERSE, DIRECT = 0, 2
+_MAX_SIZE = 2**31 - 1
+
+
+def check_size(rules_or_nodes: int) -> None:
+    if rules_or_nodes > _MAX_SIZE:
+        raise InputError(
+            f"A table holds at most {_MAX_SIZE:,} rules and as many source phrases. "
+            "Train on fewer pairs, or set a lower max_length for the rules."
+        )
 
 
 @dataclass(frozen=True, eq=False)

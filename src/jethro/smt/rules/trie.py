@@ -40,16 +40,20 @@ def number_phrases(
 ) -> NumberedPairs:
     with ThreadPoolExecutor(threads) as pool:
         numbered_targets = pool.submit(_number_distinct, target_words, targets)
-        words, first_child, nodes = pool.submit(
-            _native.build_trie, source_words, sources.data
-        ).result()
+        trie, nodes = pool.submit(build_trie, source_words, sources).result()
         phrases, rows = numbered_targets.result()
-    return NumberedPairs(Trie(words, first_child), phrases, nodes, rows)
+    return NumberedPairs(trie, phrases, nodes, rows)
+
+
+def build_trie(words: Ids, sides: Sides) -> tuple[Trie, Ids]:
+    """With the node of each side."""
+    symbols, first_child, nodes = _native.build_trie(words, sides.data)
+    return Trie(symbols, first_child), nodes
 
 
 def _number_distinct(words: Ids, sides: Sides) -> tuple[Sentences, Ids]:
     """Of a trie, only the nodes that are whole phrases are kept."""
-    nodes = _native.build_trie(words, sides.data)[-1]
+    _, nodes = build_trie(words, sides)
     examples = np.full(nodes.max(initial=0) + 1, -1, dtype=np.int32)
     examples[nodes] = np.arange(len(nodes), dtype=np.int32)
     is_phrase = examples >= 0

@@ -47,7 +47,7 @@ def word_translations(
 
     # A one-word rule is a single link, so it has a lexicon entry, which is its lexical weight.
     entries = lexicon.locate(source, target)
-    inverse, direct = np.log(lexicon.probabilities())
+    inverse, direct = np.log(lexicon.probabilities)
     scores = np.stack([inverse, inverse, direct, direct], axis=1, dtype=np.float32)
     scores[entries, 0], scores[entries, 2] = pairs.log_probabilities(rules)
 

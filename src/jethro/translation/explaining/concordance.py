@@ -11,7 +11,7 @@ from jethro.arrays import Offsets, rows_at
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.numbering import Numbering
 from jethro.corpus.pairs import Pair
-from jethro.corpus.preparing import TRAIN, TRAIN_PAIRS
+from jethro.corpus.prepared import TRAIN, TRAIN_PAIRS
 from jethro.memory.lessons import Lessons
 from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore
