@@ -1,6 +1,6 @@
 """Term accuracy, BLEU and speed with glossaries that are mined from a model's training text.
 
-    python benchmarks/glossary.py MODEL TEST --name pydocs [--system phrase ...]
+    python benchmarks/glossary.py MODEL TEST --name pydocs [--system phrase ...] [--speed]
 
 MODEL translates from Chinese, and has `phrase`.
 """
@@ -42,11 +42,13 @@ def main() -> None:
     parser.add_argument("test", type=Path)
     parser.add_argument("--system", action="append")
     parser.add_argument("--name", help="under which to save the figures")
+    parser.add_argument("--speed", action="store_true", help="time the first system too")
     options = parser.parse_args()
     model = jethro.load(options.model)
     test, terms = read_corpus(options.test, "zh", "en"), mined(model)
     rows = [measure(model, system, test, terms) for system in options.system or model.systems]
-    rows[0] |= speeds(model, rows[0]["system"], [pair.source for pair in test], terms)
+    if options.speed:
+        rows[0] |= speeds(model, rows[0]["system"], [pair.source for pair in test], terms)
     if options.name:
         save(f"glossary-{options.name}", {"rows": rows})
         update_docs()
@@ -134,16 +136,18 @@ def speeds(model: jethro.Model, system: str, lines: list[str], terms: Terms) -> 
         path = Path(folder, "terms.csv")
         path.write_text("".join(f"{source},{form}\n" for source, form in rows), encoding="utf-8")
         reading = timed(model.translate, lines[:1], system=system, glossary=path)
+        glossaries = None, model.read_glossary(terms), path
         passes = [
             [
                 timed(model.translate, lines, system=system, glossary=each, exact_matches=False)
-                for each in (None, path)
+                for each in glossaries
             ]
             for _ in range(_REPEATS)
         ]
-    slower = statistics.median(with_terms / without for without, with_terms in passes) - 1
+    few, many = (statistics.median(each[at] / each[0] for each in passes) - 1 for at in (1, 2))
     return {
-        "100,000 terms add to translating": f"{slower:.0%}",
+        "300 terms add to translating": f"{few:z.0%}",
+        "100,000 terms add": f"{many:z.0%}",
         "seconds to read them": round(reading, 1),
     }
 
