@@ -19,7 +19,7 @@ from jethro.smt.alignment.model import Model, Weights
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.spelling import likeness
 from jethro.smt.alignment.symmetrization import symmetrize
-from jethro.spilling import folded, new_folder
+from jethro.spilling import folded, new_folder, writing_record
 from jethro.workers import Workers
 
 # Sums are taken shard by shard, so this may not depend on the machine.
@@ -61,7 +61,8 @@ class ShardedBitext(AnyBitext):
                 yield keys
 
         keys = folded(keys_by_shard(), _union)
-        np.save(spill / "keys.npy", keys)
+        with writing_record(spill) as files:
+            files.add(keys=keys)
         words = (keys >> 32).astype(np.int32), keys.astype(np.int32)
         self.source_words, self.target_words = words
         self.likeness = likeness(source.spellings, target.spellings, *words)
