@@ -60,7 +60,7 @@ class AdvisedNetwork(Network):
             of_words = recommended.at(self._speller.starts(pieces).cumsum() - 1)
             recommended = self._speller.next_pieces(of_words, self._speller.begun_before(pieces))
         units = cap(units, self.backbone.target_size)
-        own = self.backbone.score_words(steps, units)
+        own = self.backbone.score_words(steps, batch)
         advice = self.mixer(self.backbone, steps, recommended)
         # This is the mixture's mean but for the few recommended words.
         mean = own.mean + functional.logsigmoid(-advice.gate_logit)

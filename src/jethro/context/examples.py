@@ -7,7 +7,7 @@ from jethro.arrays import Floats, gather_rows, offsets_of, rows_at
 from jethro.context.instances import Instances
 from jethro.context.queries import Queries, QueryMaker
 from jethro.corpus.encoded import Sentences
-from jethro.neural.batches import Rows, batch_words, split_by_size
+from jethro.neural.batches import WHOLE, Rows, batch_words, split_by_size
 from jethro.neural.settings import TrainerSettings
 from jethro.smt.rules.sides import Sides
 from jethro.smt.rules.table import RuleTable
@@ -56,7 +56,8 @@ class InstanceExamples:
         offsets = offsets_of(counts)
         return [drawn[gather_rows(offsets, groups[i])[0]] for i in rng.permutation(len(groups))]
 
-    def batch(self, rows: Rows, device: torch.device) -> Queries:
+    def batch(self, rows: Rows, device: torch.device, part: slice = WHOLE) -> Queries:
+        rows = rows[part]
         numbers, sentence_rows = np.unique(self._rows[rows], return_inverse=True)
         sentences = self._sources.select(numbers)
         shifts = sentences.offsets[:-1] - self._sources.offsets[numbers]

@@ -10,7 +10,7 @@ from jethro.arrays import Floats, offsets_of, rows_at, rows_of_values
 from jethro.context.output import SelfNormalizedOutput
 from jethro.context.settings import JointSettings
 from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.neural.batches import Rows, batch_words
+from jethro.neural.batches import WHOLE, Rows, batch_words
 from jethro.neural.interface import Habits, Learner
 from jethro.neural.layers import Embedding
 from jethro.neural.settings import TrainerSettings
@@ -65,7 +65,8 @@ class WordExamples:
         order = rng.permutation(len(self._target.ids))
         return np.array_split(order, max(len(order) // self._batch_words, 1))
 
-    def batch(self, rows: Rows, device: torch.device) -> WordBatch:
+    def batch(self, rows: Rows, device: torch.device, part: slice = WHOLE) -> WordBatch:
+        rows = rows[part]
         sentences = rows_at(self._target.offsets, rows)
         positions = rows - self._target.offsets[sentences]
         arrays = (

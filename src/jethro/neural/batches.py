@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,12 +14,14 @@ from torch import Tensor
 from jethro.arrays import Flags, Ids, offsets_of, rows_at
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.errors import SettingsError
+from jethro.neural.dropout import Cut
 from jethro.neural.settings import TrainerSettings
 from jethro.text.vocabulary import EOS
 
 log = logging.getLogger(__name__)
 
 Rows = NDArray[np.intp]
+WHOLE = slice(None)
 
 # Words in a batch: a small corpus needs more updates an epoch than a full batch gives.
 _MIN_BATCH, _MAX_BATCH, _BATCHES_PER_EPOCH = 200, 1200, 150
@@ -43,11 +45,24 @@ def unpadded(sentences: Sentences) -> Flags:
 class Padded:
     ids: Tensor  # [sentences, positions]
     mask: Tensor  # true for the words and for the EOS that ends them
+    # If these are part of a batch: their place in its `ids`, and in its `units`.
+    cell_cut: Cut | None = None
+    unit_cut: Cut | None = None
 
     @classmethod
     def of(cls, sentences: Sentences, device: torch.device) -> Self:
         ids, mask = pad(sentences), unpadded(sentences)
         return cls(torch.from_numpy(ids).to(device, torch.long), torch.from_numpy(mask).to(device))
+
+    @classmethod
+    def of_part(cls, whole: Sentences, rows: Rows, device: torch.device) -> Self:
+        """`rows` are consecutive."""
+        first, lengths = int(rows[0]), whole.lengths + 1
+        return replace(
+            cls.of(whole.select(rows), device),
+            cell_cut=Cut(first, (len(whole), int(lengths.max()))),
+            unit_cut=Cut(int(lengths[:first].sum()), (int(lengths.sum()),)),
+        )
 
     @cached_property
     def units(self) -> Tensor:
@@ -102,9 +117,11 @@ class Batch:
     target: Padded
 
     @classmethod
-    def of(cls, pairs: Pairs, device: torch.device) -> Self:
-        units = pairs.units
-        return cls(pairs, Padded.of(units.source, device), Padded.of(units.target, device))
+    def of(cls, pairs: Pairs, device: torch.device, part: slice = WHOLE) -> Self:
+        sides = pairs.units.source, pairs.units.target
+        if len(rows := np.arange(len(pairs))[part]) == len(pairs):
+            return cls(pairs, *(Padded.of(side, device) for side in sides))
+        return cls(pairs.select(rows), *(Padded.of_part(side, rows, device) for side in sides))
 
 
 @dataclass(frozen=True)
@@ -130,24 +147,24 @@ class PairExamples:
     def epoch(self, rng: np.random.Generator) -> list[Rows]:
         return bucketed_batches(self.pairs.units, rng, words=self.units, sentences=self.sentences)
 
-    def batch(self, rows: Rows, device: torch.device) -> Batch:
-        return Batch.of(self.pairs.select(rows), device)
+    def batch(self, rows: Rows, device: torch.device, part: slice = WHOLE) -> Batch:
+        return Batch.of(self.pairs.select(rows), device, part)
 
 
 class MixedExamples:
     """The batches of several sets of pairs, shuffled together."""
 
-    def __init__(self, parts: Sequence[PairExamples]) -> None:
-        self._parts, self._offsets = parts, offsets_of([len(part.pairs) for part in parts])
+    def __init__(self, sets: Sequence[PairExamples]) -> None:
+        self._sets, self._offsets = sets, offsets_of([len(each.pairs) for each in sets])
 
     def epoch(self, rng: np.random.Generator) -> list[Rows]:
-        parts = zip(self._parts, self._offsets, strict=False)
-        batches = [rows + offset for part, offset in parts for rows in part.epoch(rng)]
+        sets = zip(self._sets, self._offsets, strict=False)
+        batches = [rows + offset for each, offset in sets for rows in each.epoch(rng)]
         return [batches[index] for index in rng.permutation(len(batches))]
 
-    def batch(self, rows: Rows, device: torch.device) -> Batch:
-        part = rows_at(self._offsets, rows[:1]).item()
-        return self._parts[part].batch(rows - self._offsets[part], device)
+    def batch(self, rows: Rows, device: torch.device, part: slice = WHOLE) -> Batch:
+        owner = rows_at(self._offsets, rows[:1]).item()
+        return self._sets[owner].batch(rows - self._offsets[owner], device, part)
 
 
 def batch_words(text: Sentences) -> int:

@@ -125,15 +125,16 @@ class Layer(nn.Module):
         normal = self.own.norm(rows)
         seen = self.own.keys_of(normal, grid, rotate)
         seen = earlier.extended(seen) if earlier else seen
-        return rows + self.dropout(self.own(normal, grid, seen, hidden, rotate)), seen
+        return rows + self.dropout(self.own(normal, grid, seen, hidden, rotate), grid.cut), seen
 
     def attend_to_source(
         self, rows: Tensor, grid: Grid, source: Keys, hidden: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The new states, and the context that was read."""
         context = self.source(self.source.norm(rows), grid, source, hidden)
-        return rows + self.dropout(context), context
+        return rows + self.dropout(context, grid.cut), context
 
-    def feed_forward(self, rows: Tensor) -> Tensor:
-        fed: Tensor = self.dropout(self.narrow(functional.gelu(self.widen(self.norm(rows)))))
+    def feed_forward(self, rows: Tensor, grid: Grid) -> Tensor:
+        widened = functional.gelu(self.widen(self.norm(rows)))
+        fed: Tensor = self.dropout(self.narrow(widened), grid.cut)
         return rows + fed

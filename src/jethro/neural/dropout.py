@@ -7,9 +7,11 @@ long mask is drawn once, and each call reads it from a random place.
 import random
 import threading
 from functools import lru_cache
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 _MIN_LENGTH = 1 << 21
 
@@ -29,6 +31,14 @@ def seed_dropout(seed: int) -> None:
     _places.random.seed(seed)
 
 
+class Cut(NamedTuple):
+    """Where the vectors of a part lie among its whole batch's. It drops what the batch would."""
+
+    first: int
+    # The batch's shape, without the vectors' own dimension.
+    whole: tuple[int, ...]
+
+
 class Dropout(nn.Module):
     """With `whole_vectors`, it is word dropout (Gal and Ghahramani 2016), and does not rescale."""
 
@@ -36,15 +46,18 @@ class Dropout(nn.Module):
         super().__init__()
         self.rate, self._whole_vectors = rate, whole_vectors
 
-    def forward(self, values: Tensor) -> Tensor:
+    def forward(self, values: Tensor, cut: Cut | None = None) -> Tensor:
         if not self.training or not self.rate:
             return values
-        shape = torch.Size((*values.shape[:-1], 1)) if self._whole_vectors else values.shape
-        kept = 1.0 if self._whole_vectors else 1 / (1 - self.rate)
+        first, whole = cut or (0, values.shape[:-1])
+        width, kept = (1, 1.0) if self._whole_vectors else (values.shape[-1], 1 / (1 - self.rate))
+        shape = torch.Size((*whole, width))
         length = max(_MIN_LENGTH, 2 << shape.numel().bit_length())
         mask = _mask(length, self.rate, kept, values.dtype, values.device)
         start = _places.random.randrange(length - shape.numel())
-        return values * mask[start : start + shape.numel()].view(shape)
+        strides = mask[: shape.numel()].view(shape).stride()
+        own = mask.as_strided((*values.shape[:-1], width), strides, start + first * strides[0])
+        return values * own
 
 
 @lru_cache(maxsize=16)
@@ -52,4 +65,5 @@ def _mask(
     length: int, rate: float, kept: float, dtype: torch.dtype, device: torch.device
 ) -> Tensor:
     chances = torch.rand(length, generator=torch.Generator().manual_seed(0))
-    return ((chances >= rate) * kept).to(device, dtype)
+    # The filler rows of a batch's last part can reach past the end.
+    return functional.pad((chances >= rate) * kept, (0, length // 2)).to(device, dtype)

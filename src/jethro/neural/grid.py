@@ -5,15 +5,21 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from jethro.neural.dropout import Cut
 from jethro.neural.linear import rounded_rows
 
 
 class Grid:
     """A few filler rows follow the units. They reach no cell, so nothing depends on them."""
 
-    def __init__(self, mask: Tensor) -> None:
+    # If the units are part of a batch, the place of these rows among its rows.
+    cut: Cut | None = None
+
+    def __init__(self, mask: Tensor, unit_cut: Cut | None = None) -> None:
         """`mask` is [sentences, positions], and true where there is a unit."""
         self._shape = mask.shape
+        if unit_cut:
+            self.cut = Cut(unit_cut.first, (rounded_rows(unit_cut.whole[0] + 1),))
         cells = mask.flatten().nonzero()[:, 0]
         self.units = len(cells)
         self._cells = torch.cat([cells, cells.new_zeros(rounded_rows(self.units + 1) - self.units)])

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from jethro.arrays import Flags, Floats, Ids
-from jethro.neural.batches import Batch, Padded, Reading, Rows
+from jethro.neural.batches import WHOLE, Batch, Padded, Reading, Rows
+from jethro.neural.dropout import Cut
 from jethro.neural.int8 import Int8Layer
 from jethro.neural.linear import Linear, linear
 from jethro.neural.settings import Shape, Switches, TransformerShape
@@ -25,7 +26,8 @@ class Examples(Protocol[B_co]):
     def epoch(self, rng: np.random.Generator) -> list[Rows]:
         """The examples of each batch, in random order."""
 
-    def batch(self, rows: Rows, device: torch.device) -> B_co: ...
+    def batch(self, rows: Rows, device: torch.device, part: slice = WHOLE) -> B_co:
+        """With `part`, only that share of the batch, which is not empty."""
 
 
 class Habits(NamedTuple):
@@ -175,7 +177,7 @@ class Backbone(nn.Module, ABC):
     def start(self, source: Padded) -> Stepper: ...
 
     @abstractmethod
-    def read_out(self, steps: Steps) -> Tensor:
+    def read_out(self, steps: Steps, cut: Cut | None = None) -> Tensor:
         """The input of the output layer."""
 
     @abstractmethod
@@ -188,6 +190,7 @@ class Backbone(nn.Module, ABC):
         logits = int8(hidden) if int8 else linear(hidden, *self.output_layer())
         return torch.log_softmax(logits, dim=-1, out=logits)
 
-    def score_words(self, steps: Steps, words: Tensor, *, is_swapped: bool = False) -> WordScores:
-        """The log probability of one word at each step."""
-        return score_words(self.read_out(steps), *self.output_layer(is_swapped=is_swapped), words)
+    def score_words(self, steps: Steps, batch: Batch) -> WordScores:
+        """The log probability of the reference's unit at each step."""
+        layer = self.output_layer(is_swapped=batch.pairs.is_swapped)
+        return score_words(self.read_out(steps, batch.target.unit_cut), *layer, batch.target.units)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from jethro.neural.batches import Batch, Padded
-from jethro.neural.dropout import Dropout
+from jethro.neural.dropout import Cut, Dropout
 from jethro.neural.grid import Grid
 from jethro.neural.interface import Backbone, Steps
 from jethro.neural.layers import Attention, Embedding, Encoder, Gru, Memory
@@ -38,7 +38,7 @@ class RnnSearch(Backbone):
 
     def encode(self, source: Padded) -> tuple[Memory, Tensor]:
         """The source's memory, and the decoder's first state."""
-        embedded = self.embedding_dropout(self.source_embedding(source.ids))
+        embedded = self.embedding_dropout(self.source_embedding(source.ids), source.cell_cut)
         annotations = self.encoder(embedded, source.mask)
         _, whole_sentence = annotations[:, 0].chunk(2, dim=-1)
         memory = Memory(
@@ -53,7 +53,7 @@ class RnnSearch(Backbone):
     def force(self, batch: Batch) -> Steps:
         memory, state = self.encode(batch.source)
         previous_words = functional.pad(batch.target.ids[:, :-1], (1, 0), value=BOS)
-        previous = self.embedding_dropout(self.embed_target(previous_words))
+        previous = self.embedding_dropout(self.embed_target(previous_words), batch.target.cell_cut)
         outputs = []
         for projected in in_rounded_rows(self.decoder.project, previous.transpose(0, 1)).unbind():
             state, context, weights = self.decoder(projected, state, self.attention, memory)
@@ -73,9 +73,9 @@ class RnnSearch(Backbone):
     def output_layer(self, *, is_swapped: bool = False) -> tuple[Tensor, Tensor]:
         return (self.output_embedding or self.target_embedding).weight, self.output_bias
 
-    def read_out(self, steps: Steps) -> Tensor:
+    def read_out(self, steps: Steps, cut: Cut | None = None) -> Tensor:
         pairs = in_rounded_rows(self.maxout, steps.joined()).chunk(2, dim=-1)
-        hidden: Tensor = self.output_dropout(torch.maximum(*pairs))
+        hidden: Tensor = self.output_dropout(torch.maximum(*pairs), cut)
         return hidden
 
 

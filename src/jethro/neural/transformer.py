@@ -18,7 +18,7 @@ from jethro.neural.blocks import (
     heads_of,
     projection,
 )
-from jethro.neural.dropout import Dropout
+from jethro.neural.dropout import Cut, Dropout
 from jethro.neural.grid import FullGrid, Grid
 from jethro.neural.interface import Backbone, Habits, Steps
 from jethro.neural.layers import Embedding
@@ -91,12 +91,13 @@ class Transformer(Backbone):
         previous = functional.pad(batch.target.ids[:, :-1], (1, 0), value=first)
         positions = torch.arange(previous.shape[1], device=previous.device)
         visible = (positions[:, None] >= positions)[None]
-        return self.decode(previous, Grid(batch.target.mask), positions, visible, memory)[0]
+        grid = Grid(batch.target.mask, batch.target.unit_cut)
+        return self.decode(previous, grid, positions, visible, memory)[0]
 
     def start(self, source: Padded) -> "_Stepper":
         return _Stepper(self, source)
 
-    def read_out(self, steps: Steps) -> Tensor:
+    def read_out(self, steps: Steps, cut: Cut | None = None) -> Tensor:
         return steps.state
 
     def output_layer(self, *, is_swapped: bool = False) -> tuple[Tensor, Tensor]:
@@ -104,11 +105,12 @@ class Transformer(Backbone):
         return self.embedding.weight[:size], self.output_bias[:size]
 
     def encode(self, source: Padded) -> _Memory:
-        grid, hidden = Grid(source.mask), barrier(source.mask[:, None])
+        grid, hidden = Grid(source.mask, source.unit_cut), barrier(source.mask[:, None])
         positions = torch.arange(source.ids.shape[1], device=source.ids.device)
         (_, states), rotate = self._embed(source.ids, grid, positions), Rotation.at(positions)
         for layer in self.encoder:
-            states = layer.feed_forward(layer.attend_to_self(states, grid, hidden, rotate)[0])
+            states, _ = layer.attend_to_self(states, grid, hidden, rotate)
+            states = layer.feed_forward(states, grid)
         states = self.encoder_norm(states)
         ends = self.ends_word[source.ids] & source.mask
         return _Memory(
@@ -135,7 +137,7 @@ class Transformer(Backbone):
             own = earlier[number] if earlier else None
             states, keys = layer.attend_to_self(states, grid, hidden, rotate, own)
             states, context = layer.attend_to_source(states, grid, source, memory.hidden)
-            states = layer.feed_forward(states)
+            states = layer.feed_forward(states, grid)
             seen.append(keys)
         states = self.decoder_norm(states).to(embedded.dtype)
 
@@ -151,12 +153,12 @@ class Transformer(Backbone):
         # Under mixed precision the sums between layers are short too, which halves their cost.
         is_mixed = torch.is_autocast_enabled(ids.device.type)
         dtype = torch.bfloat16 if is_mixed else torch.float32
-        embedded = self.word_dropout(self.embedding(grid.gather(ids)).to(dtype))
+        embedded = self.word_dropout(self.embedding(grid.gather(ids)).to(dtype), grid.cut)
         turns = angles(positions, self.embedding_size // 2)
         places = 0.5 * torch.cat([turns.sin(), turns.cos()], dim=-1).to(dtype)
         if len(positions) > 1:
             places = places.index_select(0, grid.gather(positions.expand_as(ids)))
-        return embedded, self.dropout(embedded + places)
+        return embedded, self.dropout(embedded + places, grid.cut)
 
 
 class _Stepper:

@@ -15,8 +15,8 @@ from jethro.text.vocabulary import EOS, UNK
 
 class UnadvisedNetwork(Network):
     def score(self, batch: Batch) -> WordScores:
-        steps, units = self.backbone.force(batch), batch.target.units
-        scores = self.backbone.score_words(steps, units, is_swapped=batch.pairs.is_swapped)
+        steps = self.backbone.force(batch)
+        scores = self.backbone.score_words(steps, batch)
         return scores._replace(penalty=guidance_penalty(steps.attention, batch.pairs))
 
     def begin(self, reading: Reading, switches: Switches) -> "CopyingDecoding":
