@@ -28,6 +28,9 @@ class Average:
         yield
         self._swap()
 
+    @torch.no_grad()
     def _swap(self) -> None:
+        # By value, since cuDNN needs a GRU's weights to stay in the one block that it gave them.
         for at, weight in enumerate(self._weights):
-            weight.data, self.means[at] = self.means[at], weight.data
+            mean, self.means[at] = self.means[at], weight.clone()
+            weight.copy_(mean)
