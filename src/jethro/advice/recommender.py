@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,6 +117,10 @@ class Recommender:
             vocabulary_size,
             weights.tolist(),
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        rebuild = partial(type(self), vocabulary_size=self.vocabulary_size)
+        return rebuild, (self.candidates, self.language_model, self.weights)
 
     def recommend(
         self, sources: Ids, covered: Flags, attention: Floats, histories: Ids, limit: int

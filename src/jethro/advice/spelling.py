@@ -1,6 +1,7 @@
 """Advice for a network that writes pieces: a recommended word proposes its next piece."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,9 @@ class Speller:
         words = [list[str]()] * FIRST_WORD + [[word] for word in vocabulary.words]
         self._pieces = pad(subwords.split(words))  # [words, pieces]
         self.word_of = lru_cache(_REMEMBERED_WORDS)(self._word_of)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.subwords, self._vocabulary)
 
     def _word_of(self, pieces: tuple[int, ...]) -> int:
         if min(pieces) < FIRST_WORD:

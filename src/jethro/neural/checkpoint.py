@@ -1,20 +1,48 @@
 """A training run's whole state in one safetensors file."""
 
 import json
-from collections import defaultdict
+import logging
+import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from jethro.neural.averaging import Average
 from jethro.neural.schedule import Schedule
 
+log = logging.getLogger(__name__)
+
 Weights = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """The place in the data and every random draw follow from the schedule's count of updates."""
+
+    groups: dict[str, Weights]
+    schedule: Schedule
+
+    def restore(
+        self, network: nn.Module, average: Average, optimizers: Sequence[torch.optim.Optimizer]
+    ) -> Weights:
+        """Returns the best weights so far. It is emptied, so as not to hold on to its memory."""
+        groups = self.groups
+        network.load_state_dict(groups.pop("current"))
+        best = groups.pop("best")
+        for name, mean in groups.pop("average", {}).items():
+            average.means[int(name)].copy_(mean)
+        states: list[dict[int, Weights]] = [{} for _ in optimizers]
+        for key in [*groups]:
+            number, at = map(int, key.split("."))
+            states[number][at] = groups.pop(key)
+        for optimizer, state in zip(optimizers, states, strict=True):
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        return best
 
 
 def save_checkpoint(
@@ -36,26 +64,22 @@ def save_checkpoint(
     }
     partial = path.with_suffix(".partial")
     save_file(tensors, partial, metadata={"schedule": json.dumps(asdict(schedule))})
+    with partial.open("ab") as file:  # Or a power cut could leave the name without the contents.
+        os.fsync(file.fileno())
     partial.replace(path)
 
 
-def load_checkpoint(
-    path: Path, network: nn.Module, average: Average, optimizers: Sequence[torch.optim.Optimizer]
-) -> tuple[Weights, Schedule]:
-    """Restores what it is given, and returns the best weights so far and the schedule."""
-    groups: dict[str, Weights] = defaultdict(dict)
-    for key, tensor in load_file(path).items():
-        group, name = key.split("/")
-        groups[group][name] = tensor.clone()
-    network.load_state_dict(groups.pop("current"))
-    best = groups.pop("best")
-    for name, mean in groups.pop("average", {}).items():
-        average.means[int(name)].copy_(mean)
-    states: list[dict[int, Weights]] = [{} for _ in optimizers]
-    for key, moments in groups.items():
-        number, at = map(int, key.split("."))
-        states[number][at] = moments
-    for optimizer, state in zip(optimizers, states, strict=True):
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    with safe_open(path, framework="pt") as file:
-        return best, Schedule(**json.loads(file.metadata()["schedule"]))
+def read_checkpoint(path: Path) -> Checkpoint | None:
+    """None if there is none to go on from."""
+    if not path.exists():
+        return None
+    groups: dict[str, Weights] = {}
+    try:
+        for key, tensor in load_file(path).items():
+            group, name = key.split("/")
+            groups.setdefault(group, {})[name] = tensor.clone()
+        with safe_open(path, framework="pt") as file:
+            return Checkpoint(groups, Schedule(**json.loads(file.metadata()["schedule"])))
+    except SafetensorError:
+        log.warning("%s is damaged, so this network's training starts again.", path)
+        return None

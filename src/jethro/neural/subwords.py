@@ -8,7 +8,7 @@ from functools import lru_cache
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
@@ -38,6 +38,9 @@ class Subwords:
         self._ids = {piece: number for number, piece in enumerate(pieces, FIRST_WORD)}
         self.ends_word: Flags = np.array([True] * FIRST_WORD + [_END in each for each in pieces])
         self.pieces_of = lru_cache(maxsize=1 << 18)(self._pieces_of)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._model, self._pieces, self.target_size)
 
     @classmethod
     def learn(

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Generic
@@ -15,8 +16,9 @@ import torch
 from jethro.errors import SettingsError
 from jethro.neural.averaging import Average
 from jethro.neural.batches import Rows
-from jethro.neural.checkpoint import Weights, load_checkpoint, save_checkpoint
+from jethro.neural.checkpoint import Checkpoint, Weights, read_checkpoint, save_checkpoint
 from jethro.neural.interface import B, Examples, Learner
+from jethro.neural.ranks import ALONE, Ranks, current_ranks
 from jethro.neural.schedule import Schedule
 from jethro.neural.settings import TrainerSettings
 from jethro.neural.updating import Updater
@@ -53,39 +55,52 @@ class Trainer(Generic[B]):
         self._epoch_updates = math.ceil(
             len(self._epoch(train, 0)) / network.habits.batches_per_update
         )
-        self._updater = Updater(network, settings)
         self._best: Weights = {}
         most = updates or settings.max_epochs * self._epoch_updates
         self._schedule = Schedule(seconds, most, network.habits.falls_from)
 
     def run(self, checkpoint: Path) -> Schedule:
         """Train, from `checkpoint` if it exists, and leave the best weights in the network."""
-        network, optimizers = self._network, self._updater.optimizers
+        if saved := read_checkpoint(checkpoint):
+            log.info("Resuming after %d updates", saved.schedule.updates)
+        device = self._network.device.type
+        self._network.cpu()  # Each rank moves its copy to a device of its own.
+        current_ranks().call_on_all(partial(self._run_as_rank, device, saved, checkpoint))
+        self._network.load_state_dict(self._best)
+        return self._schedule
+
+    def _run_as_rank(
+        self, device: str, saved: Checkpoint | None, checkpoint: Path, ranks: Ranks
+    ) -> None:
+        """All ranks read the first one's clock and one dev loss, so their schedules stay equal."""
+        network = self._network.to(device)
+        updater = Updater(network, self._settings, ranks)
+        optimizers = updater.optimizers
         is_averaged = network.habits.is_averaged and self._settings.optimizer == "adam"
         average = Average([*network.parameters()] if is_averaged else [])
-        if checkpoint.exists():
-            self._best, self._schedule = load_checkpoint(checkpoint, network, average, optimizers)
-            log.info("Resuming after %d updates", self._schedule.updates)
+        if saved:
+            self._best, self._schedule = saved.restore(network, average, optimizers), saved.schedule
         schedule = self._schedule
         started = time.monotonic() - schedule.elapsed
         checked = reported = schedule.elapsed
-        with self._updater.side_by_side():
+        with updater.side_by_side():
             for examples, batches in self._updates():
                 seed = hash((self._seed, schedule.updates))
-                schedule.words += self._updater.update(examples, batches, schedule.rate, seed)
+                schedule.words += updater.update(examples, batches, schedule.rate, seed)
                 schedule.updates += 1
                 average.add(schedule.updates)
-                schedule.elapsed = time.monotonic() - started
+                schedule.elapsed = ranks.first_ranks(time.monotonic() - started)
                 if schedule.finished or self._check_is_due(schedule.elapsed - checked):
                     with average.in_place():
-                        self._check()
-                    save_checkpoint(checkpoint, network, self._best, average, optimizers, schedule)
+                        self._check(ranks)
+                    if ranks.is_first:
+                        state = network, self._best, average, optimizers, schedule
+                        save_checkpoint(checkpoint, *state)
                     checked = schedule.elapsed
-                if schedule.finished or schedule.elapsed - reported >= _SECONDS_PER_REPORT:
+                is_due = schedule.finished or schedule.elapsed - reported >= _SECONDS_PER_REPORT
+                if is_due and ranks.is_first:
                     self._report()
                     reported = schedule.elapsed
-        network.load_state_dict(self._best)
-        return schedule
 
     def _updates(self) -> Iterator[tuple[Examples[B], list[Rows]]]:
         """The batches of each update that is still to come."""
@@ -107,9 +122,9 @@ class Trainer(Generic[B]):
             overdue or updates_since >= self._epoch_updates
         )
 
-    def _check(self) -> None:
+    def _check(self, ranks: Ranks) -> None:
         network, schedule = self._network, self._schedule
-        loss = mean_loss(network, self._dev)
+        loss = mean_loss(network, self._dev, ranks)
         if not math.isfinite(loss):
             raise SettingsError("Training diverged. Lower the learning_rate in the config.")
         if loss < schedule.best_loss:
@@ -134,11 +149,13 @@ class Trainer(Generic[B]):
 
 
 @torch.inference_mode()
-def mean_loss(network: Learner[B], examples: Examples[B]) -> float:
+def mean_loss(network: Learner[B], examples: Examples[B], ranks: Ranks = ALONE) -> float:
     """The negative log-likelihood per target word."""
     network.eval()
     scores = [
         network.score(examples.batch(rows, network.device)).reference
-        for rows in examples.epoch(np.random.default_rng(0))
+        for rows in examples.epoch(np.random.default_rng(0))[ranks.rank :: ranks.size]
     ]
-    return -torch.cat(scores).mean().item()
+    own = float(sum(each.sum(dtype=torch.float64) for each in scores)), sum(map(len, scores))
+    total, words = ranks.totals(own)
+    return -total / words

@@ -34,7 +34,7 @@ class Budget:
     # For each network: how long it trains, and how long the run goes on after that.
     seconds: dict[str, float]
     seconds_after: dict[str, float]
-    # As `measure_pace` gives it, or 0 if no system needs it.
+    # Of training, as `measure_pace` gives it, or 0 if no system needs it.
     pace: float
     tuning_pairs: int
     has_time: bool
@@ -57,10 +57,13 @@ def share_time(
     searches = sum(system.is_neural for system in pending) + poolings
     pace, tuned, search_seconds = 0.0, min(len(tuning_lengths), MAX_TUNING_PAIRS), 0.0
     if any(system.is_neural for system in pending):
-        from jethro.neural.pace import measure_pace  # imports torch
+        from jethro.neural.pace import measure_pace, measure_pace_of_ranks  # imports torch
 
-        pace = measure_pace(job.device, job.threads, job.config.trainer.mixed_precision)
-        pair_seconds = float(tuning_lengths.mean() + 1) * job.config.beam.size * _SEARCH_WORK / pace
+        is_mixed = job.config.trainer.mixed_precision
+        alone = measure_pace(job.device, job.threads, is_mixed)  # One rank does the searches.
+        pace = measure_pace_of_ranks(job.device, is_mixed) or alone
+        pair_work = float(tuning_lengths.mean() + 1) * job.config.beam.size * _SEARCH_WORK
+        pair_seconds = pair_work / alone
         affordable = _TUNING_SHARE * (deadline - time.monotonic()) / (searches * pair_seconds)
         tuned = min(tuned, max(int(affordable), _MIN_TUNING_PAIRS))
         search_seconds = (compared + tuned) * pair_seconds
