@@ -12,6 +12,7 @@ from jethro.errors import SettingsError
 from jethro.hardware import check_device, thread_count
 from jethro.memory.glossary import Glossary
 from jethro.smt.stateless import Candidates, Feature
+from jethro.training.launching import on_first_rank
 from jethro.training.manifest import SystemRecord
 from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
@@ -44,6 +45,7 @@ def load(folder: AnyPath, *, features: Sequence[Feature] = (), device: str = "cp
     return Model(folder, features=features, device=device)
 
 
+@on_first_rank(load)
 def train(
     corpus: AnyPath | Sequence[AnyPath],
     *,

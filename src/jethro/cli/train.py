@@ -8,6 +8,7 @@ from typer import Option
 
 import jethro
 from jethro.cli.options import Config, Corpora, Device, Encoding, Source, Target, Threads, Tokenized
+from jethro.training.launching import is_first_rank
 from jethro.training.systems import CHOICES, DEFAULT_MINUTES, DEFAULT_SYSTEM
 
 log = logging.getLogger(__name__)
@@ -68,4 +69,5 @@ def train(
         threads=threads,
         device=device,
     )
-    log.info("%s is ready. It translates with %s, the best on dev.", out, model.default_system)
+    if is_first_rank():
+        log.info("%s is ready. It translates with %s, the best on dev.", out, model.default_system)
