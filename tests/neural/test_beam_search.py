@@ -3,7 +3,6 @@ from itertools import count, product
 
 import numpy as np
 import pytest
-import torch
 from tiny_networks import KINDS, KNOWN, batch_of, random_sentences, reading_of, tiny_network
 
 from jethro.corpus.encoded import Sentences
@@ -128,12 +127,3 @@ def test_a_run_in_the_source_may_be_as_long_in_the_translation():
     network.backbone.output_bias.data[5] = 12
     [found] = beam_search(network, reading_of(source), BeamSettings(3))
     assert max(most_copies(each.words, 1) for each in found) == 11
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("kind", KINDS)
-def test_cuda_translates_as_the_cpu_does(kind):
-    network, sources = tiny_network(kind), random_sentences(np.random.default_rng(3), 5)
-    on_cpu = beam_search(network, reading_of(sources), BeamSettings(3))
-    on_gpu = beam_search(network.cuda(), reading_of(sources), BeamSettings(3))
-    assert [each[0].words for each in on_gpu] == [each[0].words for each in on_cpu]

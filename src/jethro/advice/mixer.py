@@ -60,13 +60,15 @@ class Mixer(nn.Module):
         self.evidence = _Evidence(width) if settings.read_evidence else None
 
     def forward(self, backbone: Backbone, steps: Steps, recommended: Recommendations) -> Advice:
-        words, positions, _, features = (
-            torch.from_numpy(part).to(steps.state.device) for part in recommended
-        )
+        # Whatever decides a shape is worked out on the host, where the recommendations are.
+        words, positions, _, features = map(torch.from_numpy, recommended)
         words = cap(words.long(), backbone.target_size)
-        filled = positions >= 0
-        grid = Grid(filled)  # Its rows are the recommendations.
-        distinct_words, word_of = torch.unique(grid.gather(words), return_inverse=True)
+        grid = Grid(positions >= 0)  # Its rows are the recommendations.
+        distinct = torch.unique(grid.gather(words), return_inverse=True)
+        words, positions, features, distinct_words, word_of = (
+            each.to(steps.state.device) for each in (words, positions, features, *distinct)
+        )
+        grid, filled = grid.to(words.device), positions >= 0
         step_of = grid.gather(
             torch.arange(len(words), device=words.device)[:, None].expand_as(words)
         )

@@ -18,6 +18,7 @@ from jethro.advice.settings import AdviceSettings
 from jethro.advice.spelling import Speller
 from jethro.advice.switches import pseudo_recommendations, with_fixed_gate
 from jethro.arrays import Flags, Floats, Ids
+from jethro.corpus.encoded import Sentences
 from jethro.neural.batches import Batch, Pairs, Reading, bucketed_batches, pad, unpadded
 from jethro.neural.guidance import guidance_penalty
 from jethro.neural.interface import Backbone, Decoding, Network, Steps
@@ -53,13 +54,13 @@ class AdvisedNetwork(Network):
 
     def score(self, batch: Batch) -> WordScores:
         # Under teacher forcing the decoder does not depend on the advice, so it runs first.
-        steps, units = self.backbone.force(batch), batch.target.units
+        steps = self.backbone.force(batch)
         recommended = self._recommend(batch, steps, held_out=self.training)
         if self._speller:
-            pieces = units.cpu().numpy()
+            pieces = _end_to_end(batch.pairs.units.target)
             of_words = recommended.at(self._speller.starts(pieces).cumsum() - 1)
             recommended = self._speller.next_pieces(of_words, self._speller.begun_before(pieces))
-        units = cap(units, self.backbone.target_size)
+        units = cap(batch.target.units, self.backbone.target_size)
         own = self.backbone.score_words(steps, batch)
         advice = self.mixer(self.backbone, steps, recommended)
         # This is the mixture's mean but for the few recommended words.
@@ -90,7 +91,7 @@ class AdvisedNetwork(Network):
         for rows in bucketed_batches(pairs.units, np.random.default_rng(0), words=1000):
             batch = Batch.of(pairs.select(rows), self.device)
             recommended = self._recommend(batch, self.backbone.force(batch), held_out=held_out)
-            words = pad(batch.pairs.words.target)[unpadded(batch.pairs.words.target)]
+            words = _end_to_end(batch.pairs.words.target)
             found = (recommended.words == words[:, None]) & (recommended.positions >= 0)
             hits += int(found.any(axis=1).sum())
             total += int((~is_stop_word[words] & (words != EOS)).sum())
@@ -99,9 +100,10 @@ class AdvisedNetwork(Network):
     def _recommend(self, batch: Batch, steps: Steps, *, held_out: bool) -> Recommendations:
         """The recommendations for each target word and EOS of the batch."""
         advisor, words = self.advisor, batch.pairs.words
+        # All that advice copies from a GPU: once a batch, however long its sentences are.
         attention: Floats = steps.attention.detach().cpu().numpy()
         if self._speller:  # A word's attention is that of its first piece.
-            attention = attention[self._speller.starts(batch.target.units.cpu().numpy())]
+            attention = attention[self._speller.starts(_end_to_end(batch.pairs.units.target))]
         mask = unpadded(words.target)
         padded = np.zeros((*mask.shape, attention.shape[1]), dtype=np.float32)
         padded[mask] = attention
@@ -117,3 +119,8 @@ class AdvisedNetwork(Network):
             torch.get_num_threads(),
         )
         return recommended if mask.all() else recommended.at(mask.ravel())
+
+
+def _end_to_end(sentences: Sentences) -> Ids:
+    """Each with its EOS."""
+    return np.insert(sentences.ids, sentences.offsets[1:], EOS)

@@ -17,7 +17,8 @@ _LONGEST_WAVE = 1000
 
 def angles(positions: Tensor, size: int) -> Tensor:
     """Of waves of `size` lengths: [positions, size]."""
-    return positions[:, None] * _LONGEST_WAVE ** -(torch.arange(size).to(positions) / size)
+    exponents = torch.arange(size, device=positions.device) / size
+    return positions[:, None] * _LONGEST_WAVE**-exponents
 
 
 class Rotation(NamedTuple):

@@ -1,6 +1,6 @@
 """Dense layers read a batch as a list of units with no padding. Attention reads it as a grid."""
 
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor
@@ -25,6 +25,11 @@ class Grid:
         self._cells = torch.cat([cells, cells.new_zeros(rounded_rows(self.units + 1) - self.units)])
         self._rows = torch.full((mask.numel(),), self.units, device=mask.device)
         self._rows[cells] = torch.arange(self.units, device=mask.device)
+
+    def to(self, device: torch.device) -> Self:
+        """A GPU would have to be waited for to count a mask, so one may be counted on the host."""
+        self._cells, self._rows = self._cells.to(device), self._rows.to(device)
+        return self
 
     def spread(self, rows: Tensor) -> Tensor:
         """From [rows, size] to [sentences, positions, size]. The padding has to be hidden."""
