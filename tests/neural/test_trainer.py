@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from tiny_courses import tiny_course
 from tiny_networks import CPU, KINDS, random_corpus, random_sentences, tiny_network
 
 from jethro.corpus.encoded import ParallelCorpus
@@ -11,6 +12,7 @@ from jethro.neural.batches import Batch, MixedExamples, PairExamples, Pairs, buc
 from jethro.neural.schedule import Schedule
 from jethro.neural.settings import TrainerSettings
 from jethro.neural.trainer import Trainer, mean_loss
+from jethro.neural.updating import Updater
 
 SETTINGS = TrainerSettings(
     learning_rate=0.03, batch_sentences=8, max_epochs=6, mixed_precision=False
@@ -58,29 +60,49 @@ def test_mixed_precision_has_nearly_the_same_gradient(kind, device):
 
 @pytest.mark.parametrize(
     ("kind", "optimizer"),
-    [("rnnsearch", "adam"), ("rnnsearch", "adadelta"), ("transformer", "adam")],
+    [
+        ("rnnsearch", "adadelta"),
+        ("advised", "adam"),
+        ("transformer", "adam"),  # with Muon, an average and two batches an update
+        ("nnjm", "adam"),  # with PyTorch's own random numbers
+    ],
 )
 def test_a_resumed_run_ends_with_the_same_weights(kind, optimizer, tmp_path, monkeypatch):
-    per_update = tiny_network(kind).habits.batches_per_update
-    settings = replace(SETTINGS, optimizer=optimizer, max_epochs=4 * per_update)
-    whole, stopped, resumed = (tiny_network(kind) for _ in range(3))
-    train(whole, tmp_path / "whole", settings)
+    """It is stopped in mid-epoch, among the early examples, two updates after a check."""
+    monkeypatch.setattr("jethro.neural.trainer._MIN_UPDATES_PER_CHECK", 7)
+    settings, rates = replace(SETTINGS, optimizer=optimizer), []
 
-    calls = []
+    def run(name, stop_after=None):
+        def update_or_stop(updater, examples, batches, rate, seed):
+            if len(rates) == stop_after:
+                raise KeyboardInterrupt
+            rates.append(rate)
+            return update(updater, examples, batches, rate, seed)
 
-    def score_then_stop(batch, score=stopped.score):
-        calls.append(batch)
-        if len(calls) > 65 * per_update:
-            raise KeyboardInterrupt
-        return score(batch)
+        rates.clear()
+        monkeypatch.setattr(Updater, "update", update_or_stop)
+        network, examples = tiny_course(kind, sentences=30 if kind == "nnjm" else 12)
+        early = None if kind == "nnjm" else replace(examples, sentences=5)
+        options = {"seconds": 1e6, "seed": 1, "early": early, "updates": 26}
+        schedule = Trainer(network, examples, examples, settings, **options).run(tmp_path / name)
+        return network.state_dict(), [[*check] for check in schedule.checks], [*rates]
 
-    monkeypatch.setattr(stopped, "score", score_then_stop)
+    update = Updater.update
+    weights, checks, all_rates = run("unbroken")
     with pytest.raises(KeyboardInterrupt):
-        train(stopped, tmp_path / "stopped", settings)
-    assert (tmp_path / "stopped").exists()
-    train(resumed, tmp_path / "stopped", settings)
+        run("stopped", stop_after=9)
+    resumed_weights, resumed_checks, later_rates = run("stopped")
 
-    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+    assert (resumed_checks, later_rates) == (checks, all_rates[7:])
+    torch.testing.assert_close(resumed_weights, weights, atol=0, rtol=0)
+
+
+def test_a_damaged_checkpoint_is_passed_over(tmp_path, caplog):
+    settings, path = replace(SETTINGS, max_epochs=1), tmp_path / "checkpoint"
+    loss = train(tiny_network("rnnsearch"), path, settings).best_loss
+    path.write_bytes(path.read_bytes()[:-100])
+    assert train(tiny_network("rnnsearch"), path, settings).best_loss == loss
+    assert "is damaged" in caplog.text
 
 
 def test_batches_side_by_side_make_the_same_update(tmp_path):

@@ -12,6 +12,8 @@ from typing import Literal, TypeVar
 
 import torch
 from torch import distributed
+from torch.distributed import PrefixStore, Store  # type: ignore[attr-defined]
+from torch.distributed.rendezvous import rendezvous
 
 from jethro.errors import JethroError, SettingsError
 from jethro.hardware import use_processor
@@ -97,10 +99,10 @@ def joining_team(device: str, threads: int) -> Iterator[Team]:
         raise SettingsError("Training starts a process group of its own. Destroy yours first.")
     store = None
     try:
-        shared, rank, size = next(distributed.rendezvous("env://", timeout=_PATIENCE))
+        shared, rank, size = next(rendezvous("env://", timeout=_PATIENCE))
         # The store outlives a meeting, and the addresses of an earlier one must not be read.
         restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
-        store = distributed.PrefixStore(f"jethro/{restarts}/{next(_meetings)}", shared)
+        store = PrefixStore(f"jethro/{restarts}/{next(_meetings)}", shared)
         has_gpus = device == "cuda" and torch.cuda.is_available()
         distributed.init_process_group(
             "cpu:gloo,cuda:nccl" if has_gpus else "gloo",
@@ -146,7 +148,7 @@ def _is_broken_link(error: BaseException) -> bool:
     return is_gloos or isinstance(error, distributed.DistError)
 
 
-def _tell_others(store: distributed.Store | None, error: BaseException) -> None:
+def _tell_others(store: Store | None, error: BaseException) -> None:
     cause = str(error) if isinstance(error, JethroError) else repr(error)
     message = f"Rank {os.environ['RANK']} on {socket.gethostname()} has stopped: {cause}"
     if store is not None:
@@ -154,7 +156,7 @@ def _tell_others(store: distributed.Store | None, error: BaseException) -> None:
             store.compare_set(_FAILURE, "", message)  # The first failure is the cause.
 
 
-def _why_broken(store: distributed.Store | None, error: BaseException) -> str:
+def _why_broken(store: Store | None, error: BaseException) -> str:
     with suppress(RuntimeError):  # The store may have ended with a rank.
         if store is not None and store.check([_FAILURE]):
             return store.get(_FAILURE).decode()

@@ -63,9 +63,11 @@ class Trainer(Generic[B]):
         """Train, from `checkpoint` if it exists, and leave the best weights in the network."""
         if saved := read_checkpoint(checkpoint):
             log.info("Resuming after %d updates", saved.schedule.updates)
-        device = self._network.device.type
+        device, ranks = self._network.device.type, current_ranks()
+        if ranks.size > 1:
+            log.info("  Each update is made on %d ranks", ranks.size)
         self._network.cpu()  # Each rank moves its copy to a device of its own.
-        current_ranks().call_on_all(partial(self._run_as_rank, device, saved, checkpoint))
+        ranks.call_on_all(partial(self._run_as_rank, device, saved, checkpoint))
         self._network.load_state_dict(self._best)
         return self._schedule
 
