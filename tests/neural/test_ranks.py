@@ -136,7 +136,7 @@ def test_a_mistake_on_the_first_rank_ends_the_others_with_its_message():
     ("failure", "message"),
     [
         (run_out_of_memory, "Rank 2 on .* has stopped: MemoryError.*no room"),
-        (die, "Rank 0 cannot reach another rank"),
+        (die, r"Rank 0 cannot reach another rank \(\w[^/]*\)\. See"),
     ],
 )
 def test_a_failure_on_another_rank_ends_them_all(failure, message):

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -27,6 +28,8 @@ Order = bytes | Literal["wait", "leave"]
 _PATIENCE = timedelta(minutes=30)
 _CALLS_TO_WAIT = 180
 _FAILURE = "failure"
+# The first sentence of PyTorch's message, without the place in its source.
+_CAUSE = re.compile(r"\A(?:\[.*?\] )?(.*?)(?:\.?\n|\. |\.?\Z).*", re.DOTALL)
 _meetings = count()
 
 
@@ -160,7 +163,8 @@ def _why_broken(store: Store | None, error: BaseException) -> str:
     with suppress(RuntimeError):  # The store may have ended with a rank.
         if store is not None and store.check([_FAILURE]):
             return store.get(_FAILURE).decode()
+    cause = _CAUSE.sub(r"\1", str(error))
     return (
-        f"Rank {os.environ['RANK']} cannot reach another rank. See the output of the others; "
-        f"the same command resumes the run. PyTorch says: {str(error).splitlines()[0]}"
+        f"Rank {os.environ['RANK']} cannot reach another rank ({cause}). "
+        "See the output of the others. The same command resumes the run."
     )
