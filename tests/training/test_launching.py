@@ -12,7 +12,8 @@ from toy_language import quick, toy_pairs, write_corpus
 import jethro
 
 SYSTEMS = ["phrase+icdm", "rnnsearch+advice"]
-CONFIG = quick(trainer={"max_epochs": 1})
+# Adam would blow the rounding of a gradient that is nearly zero up to a whole step.
+CONFIG = quick(trainer={"max_epochs": 1, "optimizer": "adadelta"})
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
 ON_LOOPBACK = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
 needs_gpus = pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")
@@ -50,7 +51,7 @@ def test_torchrun_trains_the_networks_that_one_process_does_and_logs_once(device
     two = jethro.load(tmp_path / "two")
     assert "phrase+icdm" in two.systems
     for system in ("rnnsearch", "rnnsearch+advice"):
-        torch.testing.assert_close(*(network_of(m, system) for m in (two, one)), atol=1e-3, rtol=0)
+        torch.testing.assert_close(*(network_of(m, system) for m in (two, one)), atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize(("rank", "size"), [("2", "2"), ("first", "2"), ("0", "-1")])
