@@ -18,6 +18,7 @@ from jethro.cli.options import (
     Threads,
     Tokenized,
 )
+from jethro.training.launching import is_first_rank
 from jethro.training.systems import CHOICES, DEFAULT_MINUTES, DEFAULT_SYSTEM
 from jethro.workers import DEFAULT_GIGABYTES
 
@@ -85,4 +86,5 @@ def train(
         device=device,
         cluster=cluster,
     )
-    log.info("%s is ready. It translates with %s, the best on dev.", out, model.default_system)
+    if is_first_rank():
+        log.info("%s is ready. It translates with %s, the best on dev.", out, model.default_system)
