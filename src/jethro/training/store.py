@@ -54,7 +54,12 @@ class StageStore:
 
     def add(self, name: str, built: Path, seconds: float) -> None:
         """Seal a finished folder and move it in."""
-        files = sorted(path for path in built.rglob("*") if path.is_file())
+        # Hidden files are what is left of spilling, and may vanish at any time.
+        files = sorted(
+            path
+            for path in built.rglob("*")
+            if path.is_file() and not path.relative_to(built).parts[0].startswith(".")
+        )
         seal = {
             "seconds": round(seconds, 1),
             "files": {file.relative_to(built).as_posix(): _checksum(file) for file in files},
