@@ -9,6 +9,7 @@ from jethro.corpus.encoded import Sentences
 from jethro.corpus.lines import EncodingError, read_lines
 from jethro.errors import SettingsError
 from jethro.spilling import writing_record
+from jethro.training.store import StageStore, stage_name
 from jethro.workers import Workers, open_workers
 
 
@@ -25,9 +26,35 @@ def test_results_come_in_order_and_shards_are_not_drawn_far_ahead(threads):
 
 
 def test_the_shards_in_work_fit_the_memory_together():
-    for threads, total in (1, 5e9), (8, 5e9), (8, 3e12):
+    for threads, total in (1, 5e9), (8, 5e9), (8, 1e11):
         assert threads * total / Workers(threads, 0.5).shard_count(total) <= 0.5e9
     assert Workers(8).shard_count(1e6) == 1
+
+
+@pytest.mark.parametrize("gigabytes", [1e-3, 1e-9, 1e-320])
+def test_too_little_memory_does_not_make_endless_shards(gigabytes, caplog):
+    assert Workers(8, gigabytes).shard_count(1e6) <= 10
+    assert not caplog.text
+    assert Workers(8, gigabytes).shard_count(1e12) == 2000
+    assert "need 4 GB" in caplog.text
+
+
+def test_a_fault_in_the_input_comes_after_the_results_before_it():
+    results = Workers(3).map(abs, map(int, ["-1", "-2", "three"]))
+    assert [next(results), next(results)] == [1, 2]
+    with pytest.raises(ValueError, match="three"):
+        next(results)
+
+
+def test_what_is_left_of_spilling_is_no_part_of_a_stage(tmp_path):
+    (built := tmp_path / "built").mkdir()
+    with Workers().spilling_in(built).spilling() as spill:
+        pass
+    spill.mkdir()
+    (spill / "late").touch()
+    StageStore(tmp_path).add(name := stage_name("rules"), built, seconds=1)
+    (tmp_path / "stages" / name / spill.name / "late").unlink()
+    assert StageStore(tmp_path).holds(name)
 
 
 @pytest.mark.parametrize("gigabytes", [0, -1, float("inf"), float("nan")])

@@ -12,7 +12,9 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 
 import cloudpickle
+import dask.config
 from distributed import Client, KilledWorker
+from distributed.comm.core import CommClosedError
 
 from jethro.errors import ClusterError, SettingsError
 
@@ -22,6 +24,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
+# Shards of many megabytes are meant, and Dask would warn of each.
+_QUIET = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 _reviving = Lock()
 
 
@@ -54,7 +58,9 @@ class Cluster:
 
         def submit(shard: T) -> Future[R]:
             # As bytes, or Dask would search every list in it for tasks.
-            future = self._client.submit(_run, pickled, pickle.dumps(shard), pure=False)
+            future = self._client.submit(
+                _run, self._client.id, pickled, pickle.dumps(shard), pure=False
+            )
             return cast(Future[R], future)
 
         with self._reporting_faults():
@@ -81,7 +87,9 @@ class Cluster:
                 "Worker after worker died on one shard. Lower --memory, or give them more."
             ) from None
         except Exception as error:
-            if self._client.status == "running" and not isinstance(error, CancelledError):
+            if self._client.status == "running" and not isinstance(
+                error, CancelledError | CommClosedError
+            ):
                 raise
             raise ClusterError(
                 "The cluster's scheduler is gone. Start it, and run the same command again."
@@ -99,18 +107,24 @@ def connect(address: str) -> Iterator[Cluster]:
             f"No Dask scheduler answers at {address!r}. Give the address that `dask scheduler` "
             "prints, such as tcp://head:8786."
         ) from None
-    with client:
+    except TypeError:
+        raise SettingsError(
+            f"{address} needs TLS. Name its certificates in Dask's settings, under "
+            "distributed.comm.tls."
+        ) from None
+    with client, dask.config.set(_QUIET):
         cluster = Cluster(client)
         cluster.check_versions()
         yield cluster
 
 
-def _run(work: bytes, shard: bytes) -> object:
+def _run(client: str, work: bytes, shard: bytes) -> object:
     with _reviving:
-        revived = _revived(work)
+        revived = _revived(client, work)
     return revived(pickle.loads(shard))
 
 
 @lru_cache(maxsize=1)
-def _revived(work: bytes) -> Callable[[object], object]:
+def _revived(_client: str, work: bytes) -> Callable[[object], object]:
+    """Workers outlive a command, and the next may find other files under the same paths."""
     return cast(Callable[[object], object], pickle.loads(work))

@@ -1,5 +1,6 @@
 """Where the shards of a corpus-sized job run, how large they are, and where they spill."""
 
+import logging
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +21,8 @@ from jethro.spilling import zeros_on_disk
 if TYPE_CHECKING:
     from jethro.cluster import Cluster
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -28,6 +31,8 @@ DEFAULT_GIGABYTES = 4.0
 _QUICK_BYTES, _QUICK_SHARDS = 250_000_000, 200
 # With a few for each thread, the threads finish together. Smaller ones are not worth handing out.
 _SHARDS_A_THREAD, _LEAST_BYTES = 3, 20_000_000
+# Past these, the exchange between shards takes more memory and time than the shards do.
+_SMALLEST_BYTES, _MOST_SHARDS = 100_000, 2_000
 # About this many large arrays are alive at once.
 _ARRAYS = 16
 
@@ -53,8 +58,11 @@ class Workers:
 
     @contextmanager
     def spilling(self) -> Iterator[Path]:
-        """A folder that every worker sees, for as long as the block lasts."""
-        with TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+        """A folder that every worker sees, for as long as the block lasts.
+
+        It is hidden, since a late worker or a network file system can keep it from being removed.
+        """
+        with TemporaryDirectory(prefix=".", dir=self.scratch, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
 
     def zeros(self, size: int, dtype: DTypeLike) -> NDArray[Any]:
@@ -66,10 +74,17 @@ class Workers:
     def shard_count(self, total_bytes: float) -> int:
         """For a job that would take this much memory in one piece."""
         processes = self._threads_by_process()
-        fitting = math.ceil(total_bytes * max(processes) / (self.gigabytes * 1e9))
+        fitting = math.ceil(
+            total_bytes / max(self.gigabytes * 1e9 / max(processes), _SMALLEST_BYTES)
+        )
+        if fitting > _MOST_SHARDS:
+            needed = total_bytes / _MOST_SHARDS * max(processes) / 1e9
+            log.warning(
+                "Shards need %.2g GB, which is over --memory. Fewer threads need less.", needed
+            )
         quick = min(math.ceil(total_bytes / _QUICK_BYTES), _QUICK_SHARDS)
         busy = min(int(total_bytes / _LEAST_BYTES), _SHARDS_A_THREAD * sum(processes))
-        return max(fitting, quick, busy, 1)
+        return min(max(fitting, quick, busy, 1), _MOST_SHARDS)
 
     def threads_each(self, shards: int) -> int:
         """Fewer shards than threads may share them out."""
@@ -79,20 +94,40 @@ class Workers:
         """In order, and only a few ahead of the caller.
 
         A cluster may run a shard twice, so `work` changes no file that exists. Each process
-        gets one copy of `work`, which may keep what it loads.
+        unpacks one copy of `work`, which may keep what it loads.
         """
-        ahead = 2 * sum(self._threads_by_process())
         if self.cluster:
             with self.cluster.submitting(work) as submit:
-                yield from _in_order(submit, shards, ahead)
+                yield from self._in_order(submit, shards)
         elif self.threads == 1:
             yield from map(work, shards)
         else:
             pool = ThreadPoolExecutor(self.threads, "shard")
             try:
-                yield from _in_order(lambda shard: pool.submit(work, shard), shards, ahead)
+                yield from self._in_order(lambda shard: pool.submit(work, shard), shards)
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no shard.
+
+    def _in_order(self, submit: Callable[[T], Future[R]], shards: Iterable[T]) -> Iterator[R]:
+        pending, remaining = deque[Future[R]](), iter(shards)
+
+        def results() -> Iterator[R]:
+            while pending:
+                yield pending.popleft().result()
+
+        while True:
+            try:
+                shard = next(remaining)
+            except StopIteration:
+                break
+            except Exception:  # A fault in the input comes after the results before it.
+                yield from results()
+                raise
+            pending.append(submit(shard))
+            # Asked each time, since a cluster's workers come and go.
+            if len(pending) >= 2 * sum(self._threads_by_process()):
+                yield pending.popleft().result()
+        yield from results()
 
     def _threads_by_process(self) -> list[int]:
         return self.cluster.threads_by_worker() if self.cluster else [self.threads]
@@ -115,13 +150,3 @@ def open_workers(
         raise SettingsError("A cluster needs Dask. Install the extra: jethro[cluster].") from None
     with connect(address) as cluster:
         yield replace(local, cluster=cluster)
-
-
-def _in_order(submit: Callable[[T], Future[R]], shards: Iterable[T], ahead: int) -> Iterator[R]:
-    pending = deque[Future[R]]()
-    for shard in shards:
-        pending.append(submit(shard))
-        if len(pending) >= ahead:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()

@@ -14,6 +14,7 @@ import jethro
 from jethro.cluster import Cluster, connect
 from jethro.errors import ClusterError
 from jethro.smt.rules import building
+from jethro.workers import open_workers
 
 LOOPBACK = "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"
 TINY_MEMORY = 0.001
@@ -24,6 +25,15 @@ class Short:
 
     def score(self, candidates):
         return [len(each.target) < 2 for each in candidates]
+
+
+class Reader:
+    def __init__(self, file):
+        self._file, self._text = file, None
+
+    def __call__(self, _):
+        self._text = self._text or self._file.read_text()
+        return self._text
 
 
 class Dask:
@@ -143,3 +153,32 @@ def test_faults_of_a_cluster_are_named(dask, tmp_path):
             submit(0).result()
     with pytest.raises(jethro.SettingsError, match="No Dask scheduler"), connect(""):
         pass
+    address = dask.address.replace("tcp", "tls")
+    with pytest.raises(jethro.SettingsError, match="TLS"), connect(address):
+        pass
+
+
+def test_a_worker_keeps_nothing_for_the_next_command(dask, tmp_path):
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    dask.add_workers(1)
+    for text in "old", "new":
+        (file := tmp_path / "text").write_text(text)
+        with open_workers(1, address=dask.address) as workers:
+            assert [*workers.map(Reader(file), [0])] == [text]
+
+
+@pytest.mark.filterwarnings("error:Sending large graph")
+def test_a_stage_uses_workers_that_join_and_stops_with_the_scheduler(dask, monkeypatch):
+    monkeypatch.setattr("jethro.cluster._SECONDS_TO_CONNECT", 3)
+    dask.add_workers(1)
+    shards = iter(range(1000))
+    with open_workers(1, address=dask.address) as workers:
+        assert [*workers.map(len, [bytes(11_000_000)])] == [11_000_000]
+        results = workers.map(abs, shards)
+        assert next(results) == 0
+        dask.add_workers(1)
+        assert next(results) == 1
+        assert next(shards) == 5
+        dask.scheduler.kill()
+        with pytest.raises(ClusterError, match="scheduler is gone"):
+            list(results)
