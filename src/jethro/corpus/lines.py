@@ -41,12 +41,6 @@ def stream_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
             yield from lines
 
 
-def split_lines(text: str, path: Path) -> list[str]:
-    if len(lines := _split(text)) == 1:
-        check_only_line(lines[0], path)
-    return lines
-
-
 def _split(text: str) -> list[str]:
     # Files that were joined with `cat` have a mark at the start of each.
     text = text.removeprefix(_BYTE_ORDER_MARK).replace(f"\n{_BYTE_ORDER_MARK}", "\n")
@@ -112,3 +106,8 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def uncompressed(path: Path) -> Path:
     """The name that the file would have once unpacked."""
     return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
+def format_of(path: Path) -> str:
+    """Its suffix once unpacked, in lower case."""
+    return uncompressed(path).suffix.lower()

@@ -12,7 +12,7 @@ from jethro.corpus.formats.po import read_po
 from jethro.corpus.formats.tmx import read_tmx
 from jethro.corpus.formats.tsv import read_tsv
 from jethro.corpus.formats.xliff import read_xliff
-from jethro.corpus.lines import EncodingError, check_encoding, uncompressed
+from jethro.corpus.lines import EncodingError, check_encoding, format_of
 from jethro.corpus.pairs import Pair
 from jethro.errors import InputError
 from jethro.text.languages import best_matches
@@ -26,7 +26,7 @@ _DOCUMENTS: dict[str, Callable[[Path, Collector], None]] = {
     ".po": read_po,
     **dict.fromkeys((".mo", ".gmo"), read_mo),
 }
-_TABLES = {".tsv": read_tsv, ".tab": read_tsv, ".csv": read_csv, ".txt": read_tsv}
+TABLES = {".tsv": read_tsv, ".tab": read_tsv, ".csv": read_csv, ".txt": read_tsv}
 # In a folder, this is more often a licence or a note than a table.
 _ONLY_WHEN_NAMED = ".txt"
 _REMEDIES = {
@@ -61,13 +61,13 @@ def stream_corpus(path: Path, source: str, target: str, encoding: str = "utf-8")
 
 
 def _read_one(path: Path, into: Collector, encoding: str) -> None:
-    suffix = _format_of(path)
-    if not path.is_file() and (suffix not in _DOCUMENTS | _TABLES or _is_prefix(path, into)):
-        _read_text(read_plain, path, into, encoding)
+    suffix = format_of(path)
+    if not path.is_file() and (suffix not in _DOCUMENTS | TABLES or _is_prefix(path, into)):
+        read_text(read_plain, path, into, encoding)
     elif suffix in _DOCUMENTS:
         _DOCUMENTS[suffix](path, into)
-    elif suffix in _TABLES:
-        _read_text(_TABLES[suffix], path, into, encoding)
+    elif suffix in TABLES:
+        read_text(TABLES[suffix], path, into, encoding)
     elif _is_side(path, into):
         raise InputError(f"{path} is one side of a corpus. Give its prefix: {prefix_of(path)}")
     elif suffix in _REMEDIES:
@@ -79,7 +79,7 @@ def _read_one(path: Path, into: Collector, encoding: str) -> None:
         )
 
 
-def _read_text(
+def read_text(
     read: Callable[[Path, Collector, str], None], path: Path, into: Collector, encoding: str
 ) -> None:
     try:
@@ -109,13 +109,13 @@ def _read_folder(folder: Path, into: Collector, encoding: str) -> None:
 
 def _corpora_in(folder: Path, into: Collector) -> list[Path]:
     files = list(_files_under(folder, set()))
-    catalogues = {prefix_of(file) for file in files if _format_of(file) == ".po"}
+    catalogues = {prefix_of(file) for file in files if format_of(file) == ".po"}
     corpora: dict[Path, None] = {}
     for file in files:
-        suffix = _format_of(file)
+        suffix = format_of(file)
         if _DOCUMENTS.get(suffix) is read_mo and prefix_of(file) in catalogues:
             into.skip("being the compiled copy of a PO file", into.name_of(file))
-        elif suffix in _DOCUMENTS | _TABLES and suffix != _ONLY_WHEN_NAMED:
+        elif suffix in _DOCUMENTS | TABLES and suffix != _ONLY_WHEN_NAMED:
             corpora[file] = None
         elif _is_side(file, into):
             corpora[prefix_of(file)] = None
@@ -139,10 +139,6 @@ def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
 def _some(names: list[str], most: int = 10) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
-
-
-def _format_of(path: Path) -> str:
-    return uncompressed(path).suffix.lower()
 
 
 def _is_side(file: Path, into: Collector) -> bool:

@@ -35,9 +35,8 @@ class Message:
         return not self.original and self.context is None and not self.obsolete
 
 
-def header_of(messages: Sequence[Message]) -> dict[str, str]:
-    """The header's fields, by their names in lower case."""
-    text = next((message.translations[0] for message in messages if message.is_header), "")
+def header_fields(text: str) -> dict[str, str]:
+    """By their names in lower case."""
     fields = (line.partition(":") for line in text.split("\n"))
     return {name.strip().lower(): value.strip() for name, _, value in fields}
 
@@ -52,7 +51,8 @@ def singular_form(header: dict[str, str]) -> int:
 
 
 def add_messages(messages: Sequence[Message], path: Path, into: Collector) -> None:
-    header, name = header_of(messages), into.name_of(path)
+    header = header_fields(next((m.translations[0] for m in messages if m.is_header), ""))
+    name = into.name_of(path)
     sides = into.sides_among(_languages_of(path, header, into))
     if not sides:
         into.skip("being a file that lacks one of the languages", name)

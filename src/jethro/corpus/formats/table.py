@@ -69,10 +69,8 @@ def add_table(table: Table, into: Collector) -> None:
             _check_width(table, title, None)
             into.skip("having one cell, as a title does", f"{name}:{title.line}")
         rows = rows[len(titles) :]
-        columns, by_language = (
-            _text_columns(table._replace(rows=rows), into.source, into.target),
-            False,
-        )
+        columns = _text_columns(table._replace(rows=rows), into.source, into.target)
+        by_language = False
     # Unlike a language's name, a position or `source` does not say which way the file was meant.
     if not by_language and _look_reversed(rows, columns, into.source, into.target):
         columns.reverse()

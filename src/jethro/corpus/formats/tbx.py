@@ -4,7 +4,14 @@ from itertools import product
 from pathlib import Path
 
 from jethro.corpus.collecting import Collector
-from jethro.corpus.formats.xml_units import XML_LANG, Element, local_name, place_of, stream_units
+from jethro.corpus.formats.xml_units import (
+    Element,
+    language_of,
+    local_name,
+    place_of,
+    stream_units,
+    text_of,
+)
 from jethro.corpus.pairs import Pair
 
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
@@ -16,7 +23,7 @@ def read_tbx(path: Path, into: Collector) -> None:
     for number, entry in enumerate(entries, start=1):
         origin = f"{into.name_of(path)}:{place_of(entry, entry, str(number))}"
         sections = [*entry.iterchildren("{*}langSet", "{*}langSec")]
-        codes = tuple((each.get(XML_LANG) or each.get("lang") or "").strip() for each in sections)
+        codes = tuple(map(language_of, sections))
         if not (sides := into.sides_among(codes)):
             into.skip("lacking one of the languages", origin)
             continue
@@ -34,19 +41,15 @@ def read_tbx(path: Path, into: Collector) -> None:
         if not sources or not targets:
             into.skip("having no term that may be used", origin)
         for source, target in product(sources, targets):
-            into.add(Pair(_text_of(source), _text_of(target), origin), sides)
+            into.add(Pair(text_of(source), text_of(target), origin), sides)
 
 
 def _is_shunned(term: Element) -> bool:
     """A status is a note with a type, or in one style of 2019 an element of its own."""
     group = term.getparent()
     statuses = (
-        _text_of(note).lower()
+        text_of(note).lower()
         for note in (() if group is None else group.iter())
         if note.get("type", local_name(note)) in _STATUSES
     )
     return any(status.startswith(_SHUNNED) for status in statuses)
-
-
-def _text_of(element: Element) -> str:
-    return "".join(element.itertext()).strip()

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from jethro.corpus.collecting import Collector
 from jethro.corpus.formats.segments import add_segments
-from jethro.corpus.formats.xml_units import XML_LANG, Element, place_of, stream_units
+from jethro.corpus.formats.xml_units import Element, language_of, place_of, stream_units
 
 
 def read_tmx(path: Path, into: Collector) -> None:
     name = into.name_of(path)
     for number, unit in enumerate(stream_units(path, ["tmx"], {"tu"}), start=1):
         variants = list(unit.iterchildren("{*}tuv"))
-        codes = tuple(map(_language_of, variants))
+        codes = tuple(map(language_of, variants))
         if not (sides := into.sides_among(codes)):
             reason = "lacking one of the languages" if all(codes) else "a <tuv> with no language"
             into.skip(reason, f"{name}:{place_of(unit, unit, str(number))}")
@@ -29,11 +29,6 @@ def read_tmx(path: Path, into: Collector) -> None:
                 into.skip("a <tuv> without exactly one <seg>", origin)
             else:
                 add_segments(source, target, sides, origin, into)
-
-
-def _language_of(variant: Element) -> str:
-    # `lang` is the attribute's name in TMX 1.1 and 1.2.
-    return (variant.get(XML_LANG) or variant.get("lang") or "").strip()
 
 
 def _segment_of(variant: Element) -> Element | None:

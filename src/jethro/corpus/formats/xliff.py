@@ -11,6 +11,7 @@ from jethro.corpus.formats.xml_units import (
     local_name,
     place_of,
     stream_units,
+    text_of,
 )
 
 # The unit of XLIFF 1, and of XLIFF 2.
@@ -55,7 +56,7 @@ def segments_of(unit: Element) -> list[Segment]:
     ids = {mark.get("mid") for mark in sources}
     # A translation that does not follow the source's marks can only be paired as a whole.
     follows = len(ids) == len(sources) and len(targets) == len(_marked(target))
-    follows = follows and ids.issuperset(targets) and bool(targets or not _text_of(target))
+    follows = follows and ids.issuperset(targets) and bool(targets or not text_of(target))
     if sources and follows:
         return [Segment(mark, targets.get(mark.get("mid"))) for mark in sources]
     return _whole(unit)
@@ -77,7 +78,7 @@ def is_untouched_copy(segment: Segment) -> bool:
     if segment.target is None:
         return False
     state = segment.target.get("state") or _inherited(segment.target, "state")
-    return state in _UNTOUCHED_STATES and _text_of(segment.target) == _text_of(segment.source)
+    return state in _UNTOUCHED_STATES and text_of(segment.target) == text_of(segment.source)
 
 
 def _whole(parent: Element) -> list[Segment]:
@@ -88,10 +89,6 @@ def _whole(parent: Element) -> list[Segment]:
 def _marked(side: Element | None) -> list[Element]:
     marks = () if side is None else side.iter("{*}mrk")
     return [mark for mark in marks if mark.get("mtype") == "seg"]
-
-
-def _text_of(element: Element | None) -> str:
-    return "" if element is None else "".join(map(str, element.itertext())).strip()
 
 
 def _inherited(element: Element, *names: str) -> str:

@@ -71,6 +71,15 @@ def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
+def language_of(element: Element) -> str:
+    # `lang` is the attribute's name in TMX 1.1 and 1.2, and in old termbases.
+    return (element.get(XML_LANG) or element.get("lang") or "").strip()
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else "".join(map(str, element.itertext())).strip()
+
+
 def place_of(element: Element, unit: Element, label: str) -> str:
     """An element's line, and its unit's label too where the file has no line breaks to go by."""
     parent, previous = unit.getparent(), unit.getprevious()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from jethro.corpus.lines import uncompressed
+from jethro.corpus.lines import format_of
 from jethro.errors import InputError
 from jethro.translation.documents.job import Filled, Job, Translate
 
@@ -29,7 +29,7 @@ _MODULES = {
 
 
 def is_document(path: Path) -> bool:
-    return _suffix(path) in _MODULES
+    return format_of(path) in _MODULES
 
 
 def translate_document(
@@ -41,11 +41,7 @@ def translate_document(
     """
     if not is_document(path):
         raise InputError(f"{path}: not a document. Its name must end in {', '.join(_MODULES)}.")
-    fill: Callable[[Job], Filled] = import_module(f"{__name__}.{_MODULES[_suffix(path)]}").fill
+    fill: Callable[[Job], Filled] = import_module(f"{__name__}.{_MODULES[format_of(path)]}").fill
     result = fill(Job(path, translate, source, target, encoding))
     log.info("%s: %s filled, %s left unchanged", path, f"{result.filled:,}", f"{result.left:,}")
     return result.data
-
-
-def _suffix(path: Path) -> str:
-    return uncompressed(path).suffix.lower()

@@ -7,6 +7,7 @@ from functools import cached_property
 from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
+from jethro.corpus.formats.catalogue import header_fields
 from jethro.corpus.formats.original import Edit, Original
 from jethro.corpus.formats.po_entries import OPEN_CHARSETS, Entry, write_field
 from jethro.text.languages import base_language
@@ -24,11 +25,7 @@ class Header:
         self._target = target
         self._field = next((entry.translations[0] for entry in entries if entry.is_header), None)
         self._offset = self._field.start if self._field else 0
-        lines = self._field.value.split("\n") if self._field else []
-        self._values = {
-            name.strip().lower(): value.strip()
-            for name, _, value in (line.partition(":") for line in lines)
-        }
+        self._values = header_fields(self._field.value) if self._field else {}
 
     def check_languages(self, source: str) -> None:
         for name, modelled, direction in (
