@@ -19,7 +19,7 @@ from jethro.smt.formats.reading import Lines, adding_to, read_blocks
 from jethro.smt.moses.features import REORDERING, TRANSLATION
 from jethro.smt.moses.gaps import GAP, HEAD, number_gaps
 from jethro.smt.moses.system import MosesSystem
-from jethro.smt.rules.sides import GAPS, Sides
+from jethro.smt.rules.sides import GAPS
 from jethro.smt.rules.table import MAX_PHRASE_WORDS, RuleTable
 from jethro.smt.rules.trie import number_phrases
 from jethro.text.vocabulary import Vocabulary
@@ -54,9 +54,7 @@ def read_tables(system: MosesSystem, source: Vocabulary, target: Vocabulary) -> 
     # Numbered together, the pairs of one table can be found in the other.
     sources = Sentences.joined([each.source for each in rules + reordering])
     targets = Sentences.joined([each.target for each in rules + reordering])
-    numbered = number_phrases(
-        sources.ids, Sides.of_phrases(sources), targets.ids, Sides.of_phrases(targets), threads=1
-    )
+    numbered = number_phrases(sources, targets)
     scores = np.concatenate([each.scores for each in rules])
     keys, reordering_keys = np.split(pair_keys(numbered.sources, numbered.targets), [len(scores)])
     order = np.argsort(keys, kind="stable")

@@ -18,7 +18,6 @@ from jethro.arrays import (
 )
 from jethro.corpus.encoded import Sentences
 from jethro.smt.rules.piles import Piece, Ranges, Records, gather
-from jethro.smt.rules.sides import Sides
 from jethro.smt.rules.smoothing import Census
 from jethro.smt.rules.table import DIRECT, INVERSE, MAX_PHRASE_WORDS, check_size
 from jethro.smt.rules.trie import build_trie
@@ -63,7 +62,7 @@ class Scorer:
         # With the end of the range before, the shared path is the first node of each depth.
         shared = self.source_ranges.ends[index - 1] if index else np.zeros(0, np.int32)
         sources = Sentences.joined([sources, Sentences.of([shared])])
-        trie, nodes = build_trie(sources.ids, Sides.of_phrases(sources))
+        trie, nodes = build_trie(sources)
         # A source's rules arrive in the order of their targets.
         nodes, order = sort_with_places(nodes[:-1])
         records, folder = take_records(records, order), new_folder(self.spill)
@@ -100,11 +99,8 @@ def join(branches: Sequence[Branch], table: RecordWriter) -> None:
     first_nodes = places[:-1].reshape(sizes.shape)
     for depth, index in np.argwhere(sizes).tolist():
         folder, starts, ends = branches[index]
-        nodes, rules, own = (
-            _Nodes.load(folder),
-            _Rules.load(folder),
-            slice(starts[depth], ends[depth]),
-        )
+        nodes, rules = _Nodes.load(folder), _Rules.load(folder)
+        own = slice(starts[depth], ends[depth])
         first, last = nodes.first_rule[[own.start, own.stop]].tolist()
         table.add(
             node_words=nodes.node_words[own],

@@ -105,10 +105,7 @@ class RuleCounter:
 
     def __call__(self, pieces: Sequence[Piece]) -> Counted:
         found, (sources, targets) = gather(pieces, OCCURRENCE)
-        sides = Sides.of_phrases(sources)
-        _, phrases, nodes, rows = number_phrases(
-            sources.ids, sides, targets.ids, Sides.of_phrases(targets), threads=1
-        )
+        _, phrases, nodes, rows = number_phrases(sources, targets)
         rules, counts = _number_rules(nodes, rows)
         alignments = map_array(self.alignments_file)[found["number"]]
         examples = _typical_occurrences(rules, alignments, len(counts))
@@ -129,7 +126,7 @@ class RuleCounter:
             records["reordering"] = np.hstack(
                 [orientation_scores(rules, side, counts, smoothing) for side in both]
             )
-        sides = sides.select(examples)
+        sides = Sides.of_phrases(sources).select(examples)
         order, starts = self.source_ranges.sort(sources.ids, sides)
         symbols = sides.select(order).symbols(sources.ids)
         pile = Pile.save(self.spill, starts, take_records(records, order), symbols)

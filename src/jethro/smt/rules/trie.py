@@ -1,6 +1,5 @@
 """Numbering the sides of rules by sorting them into a trie."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,27 +34,23 @@ class NumberedPairs(NamedTuple):
     targets: Ids
 
 
-def number_phrases(
-    source_words: Ids, sources: Sides, target_words: Ids, targets: Sides, threads: int
-) -> NumberedPairs:
-    with ThreadPoolExecutor(threads) as pool:
-        numbered_targets = pool.submit(_number_distinct, target_words, targets)
-        trie, nodes = pool.submit(build_trie, source_words, sources).result()
-        phrases, rows = numbered_targets.result()
+def number_phrases(sources: Sentences, targets: Sentences) -> NumberedPairs:
+    trie, nodes = build_trie(sources)
+    phrases, rows = _number_distinct(targets)
     return NumberedPairs(trie, phrases, nodes, rows)
 
 
-def build_trie(words: Ids, sides: Sides) -> tuple[Trie, Ids]:
-    """With the node of each side."""
-    symbols, first_child, nodes = _native.build_trie(words, sides.data)
+def build_trie(phrases: Sentences) -> tuple[Trie, Ids]:
+    """With the node of each phrase."""
+    symbols, first_child, nodes = _native.build_trie(phrases.ids, Sides.of_phrases(phrases).data)
     return Trie(symbols, first_child), nodes
 
 
-def _number_distinct(words: Ids, sides: Sides) -> tuple[Sentences, Ids]:
+def _number_distinct(phrases: Sentences) -> tuple[Sentences, Ids]:
     """Of a trie, only the nodes that are whole phrases are kept."""
-    _, nodes = build_trie(words, sides)
+    _, nodes = build_trie(phrases)
     examples = np.full(nodes.max(initial=0) + 1, -1, dtype=np.int32)
     examples[nodes] = np.arange(len(nodes), dtype=np.int32)
     is_phrase = examples >= 0
     rows = (np.cumsum(is_phrase, dtype=np.int32) - 1)[nodes]
-    return sides.select(examples[is_phrase]).symbols(words), rows
+    return Sides.of_phrases(phrases).select(examples[is_phrase]).symbols(phrases.ids), rows
