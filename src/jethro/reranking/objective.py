@@ -27,9 +27,7 @@ def statistics_of(lists: Sequence[Spelt], references: Spelt) -> Statistics:
     """For each translation: BLEU's, then the matched, proposed and wanted character n-grams."""
     translations = list(chain.from_iterable(lists))
     vocabulary = Vocabulary(chain.from_iterable([*translations, *references]))
-    words, wanted = (
-        Sentences.of(map(vocabulary.encode, each)) for each in (translations, references)
-    )
+    words, wanted = (Sentences.spelt(each, vocabulary) for each in (translations, references))
     candidates = Candidates(words, np.zeros(0, np.float32), offsets_of([*map(len, lists)]))
     of_characters = np.concatenate([*map(_character_statistics, lists, references)])
     return np.hstack([bleu_statistics(candidates, wanted, threads=1), of_characters])

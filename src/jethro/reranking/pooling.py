@@ -120,7 +120,7 @@ class Pooler:
         }
         everything = list(dict.fromkeys([*offered, *votes]))
         local = Vocabulary(chain.from_iterable(everything))
-        text = Sentences.of(map(local.encode, everything))
+        text = Sentences.spelt(everything, local)
 
         statistical = np.array([votes.get(words, -np.inf) for words in everything])
         chances = np.zeros((2, len(everything)), dtype=np.float32)

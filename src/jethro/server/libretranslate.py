@@ -70,10 +70,9 @@ def routes(service: Service) -> APIRouter:
             filled = await service.translate_file(Order(served), name, content)
         token, now = secrets.token_urlsafe(), time.monotonic()
         files[token] = _File(PurePath(name).name, filled, now + _FILE_SECONDS)
-        for old in [*files][:-_FILES] + [
-            old for old in [*files][-_FILES:] if files[old].expires < now
-        ]:
-            del files[old]
+        for old, file in [*files.items()]:
+            if len(files) > _FILES or file.expires < now:
+                del files[old]
         return {"translatedFileUrl": str(request.url_for("download_file", token=token))}
 
     @router.get("/download_file/{token}")
@@ -95,11 +94,9 @@ async def _translate(service: Service, fields: Fields) -> list[dict[str, object]
     if markup not in ("text", "html"):
         raise InputError("The field format must be text or html.")
     chosen, rows_of = await _choose(service, fields, texts), defaultdict(list)
+    nbest = wanted + 1 if wanted and markup == "text" else None
     for row, (served, _) in enumerate(chosen):
-        rows_of[
-            Order(served, wanted + 1 if wanted and markup == "text" else None, glossary)
-        ].append(row)
-
+        rows_of[Order(served, nbest, glossary)].append(row)
     found: dict[int, list[str]] = {}
     for order, rows in rows_of.items():
         if markup == "html":

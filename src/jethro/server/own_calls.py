@@ -22,11 +22,8 @@ def routes(service: Service) -> APIRouter:
     @router.post("/explain")
     async def explain(request: Request) -> dict[str, object]:
         async with service.serving(request) as fields:
-            served, line, glossary = (
-                service.served(fields),
-                _short(fields.text("q")),
-                service.glossary(fields),
-            )
+            served, line = service.served(fields), _short(fields.text("q"))
+            glossary = service.glossary(fields)
             examples = fields.count("examples", 2, _MAX_LISTED)
             explanation = await service.call(
                 lambda: served.model.explain(line, examples=examples, **served.options(glossary))
@@ -36,15 +33,10 @@ def routes(service: Service) -> APIRouter:
     @router.post("/complete")
     async def complete(request: Request) -> dict[str, list[str]]:
         async with service.serving(request) as fields:
-            served, line, glossary = (
-                service.served(fields),
-                _short(fields.text("q")),
-                service.glossary(fields),
-            )
-            prefix, nbest = (
-                _short(fields.text("prefix", "")),
-                1 + fields.count("alternatives", 0, _MAX_LISTED),
-            )
+            served, line = service.served(fields), _short(fields.text("q"))
+            glossary = service.glossary(fields)
+            prefix = _short(fields.text("prefix", ""))
+            nbest = 1 + fields.count("alternatives", 0, _MAX_LISTED)
             completions = await service.call(
                 lambda: served.model.complete(line, prefix, nbest=nbest, **served.options(glossary))
             )

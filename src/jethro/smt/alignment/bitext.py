@@ -72,11 +72,10 @@ class Bitext(AnyBitext):
         self.corpus = ParallelCorpus(source.sentences, target.sentences)
         check_lengths(self.corpus)
         self.cells = Cells.of(self.corpus)
-        words = self.source_words, self.target_words = (
-            self.cells.source_words,
-            self.cells.target_words,
+        self.source_words, self.target_words = self.cells.source_words, self.cells.target_words
+        self.likeness = likeness(
+            source.spellings, target.spellings, self.source_words, self.target_words
         )
-        self.likeness = likeness(source.spellings, target.spellings, *words)
         self.beliefs = np.zeros(len(self.cells.entries), dtype=np.float32)
 
     def update_beliefs(self, model: Model, step: float) -> tuple[Weights, Weights]:

@@ -73,12 +73,12 @@ class _Estimator:
         # The whole words of each entry, and at each level the number of its pair of stems.
         self._source_words = self._source_stems[WHOLE, bitext.source_words]
         self._target_words = self._target_stems[WHOLE, bitext.target_words]
-        self._stem_pairs = [
-            _native.number_pairs(source[bitext.source_words], target[bitext.target_words], threads)[
-                0
-            ]
-            for source, target in zip(self._source_stems, self._target_stems, strict=True)
-        ]
+        stems = self._source_stems, self._target_stems
+        pairs = (
+            (source[bitext.source_words], target[bitext.target_words])
+            for source, target in zip(*stems, strict=True)
+        )
+        self._stem_pairs = [_native.number_pairs(*each, threads)[0] for each in pairs]
 
     def model(self, links: Weights, jumps: Weights) -> Model:
         linked = np.flatnonzero(links)

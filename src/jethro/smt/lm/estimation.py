@@ -72,10 +72,8 @@ def _interpolate(
 
     Heafield et al. (2013), sections 3.3 and 3.4.
     """
-    discounts, parts = (
-        np.array([0, *estimate_discounts(ngrams.counts)]),
-        [*blocks(len(ngrams.words))],
-    )
+    discounts = np.array([0, *estimate_discounts(ngrams.counts)])
+    parts = [*blocks(len(ngrams.words))]
     totals, freed = (workers.zeros(len(lower), np.float64) for _ in range(2))
     for block in parts:
         contexts, counts = ngrams.contexts[block], ngrams.counts[block]
@@ -93,9 +91,8 @@ def _interpolate(
     for block in parts:
         contexts, counts = ngrams.contexts[block], ngrams.counts[block]
         own = counts - discounts.take(counts, mode="clip")
-        probabilities[block] = (own + freed[contexts] * lower[ngrams.suffixes[block]]) / totals[
-            contexts
-        ]
+        borrowed = freed[contexts] * lower[ngrams.suffixes[block]]
+        probabilities[block] = (own + borrowed) / totals[contexts]
     return probabilities
 
 
