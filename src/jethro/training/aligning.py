@@ -48,7 +48,7 @@ def align_corpus(
     source_codec, sources = learn([pair.source for pair in pairs], source, is_target=False)
     target_codec, targets = learn([pair.target for pair in pairs], target, is_target=True)
     codecs = source_codec, target_codec
-    _, links = train_aligner(_bitext(pairs, sources, targets, codecs), settings, Workers(threads))
+    _, links = train_aligner(_texts(pairs, sources, targets, codecs), settings, Workers(threads))
     return Alignment(links, codecs)
 
 
@@ -65,14 +65,14 @@ def align_with_model(
     sources = [codecs[0].words(pair.source) for pair in pairs]
     targets = [codecs[1].words(pair.target) for pair in pairs]
     aligner = load_aligner(store, stages["alignment"])
-    return Alignment(aligner.align(_bitext(pairs, sources, targets, codecs), threads), codecs)
+    return Alignment(aligner.align(_texts(pairs, sources, targets, codecs), threads), codecs)
 
 
 def load_aligner(store: StageStore, stage: str) -> Aligner:
     return Aligner.load(store.open(stage, ALIGNER) / ALIGNER)
 
 
-def _bitext(
+def _texts(
     pairs: Sequence[Pair], sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]
 ) -> Texts:
     sides = zip(pairs, sources, targets, strict=True)
@@ -83,14 +83,14 @@ def _bitext(
             MAX_TOKENS,
             too_long[0],
         )
-    return bitext_of(sources, targets, codecs)
+    return texts_of(sources, targets, codecs)
 
 
 def _is_too_long(sides: Spelt) -> bool:
     return max(map(len, sides)) > MAX_TOKENS
 
 
-def bitext_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Texts:
+def texts_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Texts:
     """A pair that is too long is emptied, so that every pair still has its row of links."""
     pairs = [
         ((), ()) if _is_too_long(each) else each for each in zip(sources, targets, strict=True)
@@ -101,10 +101,10 @@ def bitext_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Te
         Sentences.of(map(vocabularies[0].encode, sources)),
         Sentences.of(map(vocabularies[1].encode, targets)),
     )
-    return plain_bitext(corpus, vocabularies, codecs)
+    return plain_texts(corpus, vocabularies, codecs)
 
 
-def plain_bitext(
+def plain_texts(
     corpus: ParallelCorpus, vocabularies: tuple[Vocabulary, Vocabulary], codecs: tuple[Codec, Codec]
 ) -> Texts:
     """The aligner reads words without their case and spacing marks."""

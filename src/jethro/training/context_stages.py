@@ -27,7 +27,7 @@ from jethro.smt.alignment.links import Links
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.table import RuleTable
 from jethro.smt.stateless import Candidates
-from jethro.training.aligning import plain_bitext
+from jethro.training.aligning import plain_texts
 from jethro.training.data import Data
 from jethro.training.job import Job
 from jethro.training.network_files import save_context_network
@@ -149,12 +149,12 @@ class ContextStages:
     @cached_property
     def _dev_links(self) -> Links:
         corpus = self.data.corpus
-        bitext = plain_bitext(
+        texts = plain_texts(
             self.data.tuning,
             (corpus.source_vocabulary, corpus.target_vocabulary),
             (corpus.source_codec, corpus.target_codec),
         )
-        return Aligner.load(self._base("alignment") / ALIGNER).align(bitext, self.job.threads)
+        return Aligner.load(self._base("alignment") / ALIGNER).align(texts, self.job.threads)
 
     @cached_property
     def _table(self) -> RuleTable:

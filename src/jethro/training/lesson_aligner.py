@@ -23,7 +23,7 @@ from jethro.smt.alignment.wordlist import Wordlist
 from jethro.smt.rules.table import DIRECT, RuleTable
 from jethro.smt.rules.word_translations import one_word_rules
 from jethro.text.masking import NO_PARTNER, MaskedPair
-from jethro.training.aligning import bitext_of, load_aligner
+from jethro.training.aligning import load_aligner, texts_of
 from jethro.training.corpus_files import load_numbering
 from jethro.training.manifest import SystemRecord
 from jethro.training.smt_files import TABLE
@@ -73,12 +73,12 @@ class LessonAligner:
         if not pairs:
             return []
         witnesses = self._witnesses({word for pair in pairs for word in pair.source}, earlier)
-        bitext = bitext_of(
+        texts = texts_of(
             [*(pair.source for pair in pairs), *(each.source_words for each in witnesses)],
             [*(pair.target for pair in pairs), *(each.target_words for each in witnesses)],
             self._numbering.codecs,
         )
-        links = align_and_adapt(self._aligner, bitext, threads).select(np.arange(len(pairs)))
+        links = align_and_adapt(self._aligner, texts, threads).select(np.arange(len(pairs)))
         return _listed(links.pinned(Sentences.of(map(self._partners, pairs, _listed(links)))))
 
     def _partners(self, pair: MaskedPair, links: Sequence[tuple[int, int]]) -> list[int]:

@@ -25,7 +25,7 @@ from jethro.spilling import blocks
 from jethro.text.numbers import is_number
 from jethro.text.splitting import mask_of
 from jethro.text.vocabulary import Vocabulary
-from jethro.training.aligning import plain_bitext
+from jethro.training.aligning import plain_texts
 from jethro.training.corpus_files import load_numbering
 from jethro.training.data import Data
 from jethro.training.decoders import added_features
@@ -75,12 +75,12 @@ class SmtStages:
 
         def build(folder: Path) -> None:
             log.info("Aligning words")
-            bitext = plain_bitext(
+            texts = plain_texts(
                 corpus.train,
                 (corpus.source_vocabulary, corpus.target_vocabulary),
                 corpus.codecs,
             )
-            aligner, links = train_aligner(bitext, settings, self.job.workers.spilling_in(folder))
+            aligner, links = train_aligner(texts, settings, self.job.workers.spilling_in(folder))
             aligner.save(folder / ALIGNER)
             if given is not None:
                 links = links_of_kept(given, self.job.pairs, corpus.train_pairs())

@@ -114,9 +114,9 @@ class Translator:
         )
 
     def _align(self, sources: Spelt, targets: Spelt) -> Links:
-        from jethro.training.aligning import bitext_of
+        from jethro.training.aligning import texts_of
 
-        return self._aligner.align(bitext_of(sources, targets, self._numbering.codecs), threads=1)
+        return self._aligner.align(texts_of(sources, targets, self._numbering.codecs), threads=1)
 
     @cached_property
     def _aligner(self) -> "Aligner":
