@@ -8,16 +8,15 @@ saved when it is done, and a stopped run goes on from there.
 
 import argparse
 import json
-import logging
 import shutil
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from measuring import CORPORA, save
+from measuring import CORPORA, save, show_progress
 from models import figures_of, read, training_of
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.files import replacing
@@ -138,8 +137,7 @@ def main() -> None:
     parser.add_argument("--corpus", action="append", choices=CORPORA)
     parser.add_argument("--minutes", type=float, default=50, help="for a network, on average")
     options = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("jethro").setLevel(logging.INFO)
+    show_progress()
     for corpus in options.corpus or CORPORA:
         work = options.work / f"{corpus}-{options.minutes:g}"
         run(Models(options.data / corpus, work, options.minutes))
@@ -155,7 +153,6 @@ def run(models: Models) -> None:
         rows = [scored(each, done, evaluator, sources, references) for each in ROWS[: len(done)]]
         figures = {"rows": rows, "minutes a network": models.minutes}
         save(f"advice-paper-{models.corpus.name}", figures)
-        update_docs()
     print(markdown(rows))
 
 

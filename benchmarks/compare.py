@@ -17,7 +17,7 @@ import language_model
 import pipeline
 from measuring import CORPORA, save
 from peers import Setup, has
-from tables import markdown, update_docs
+from tables import markdown
 
 COMPARISONS = {
     "alignment": alignment.error_rates,
@@ -54,7 +54,6 @@ def main() -> None:
             )
             rows = list(COMPARISONS[name](setup))
         save(name, {"rows": rows, "commits": setup.commits()})
-        update_docs()
         print(f"{name}\n{markdown(rows)}\n", flush=True)
 
 

@@ -9,17 +9,16 @@ that after changing the code.
 
 import argparse
 import json
-import logging
 import time
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import numpy as np
-from measuring import CORPORA, save
+from measuring import CORPORA, save, show_progress
 from peers import Row
 from sacrebleu.metrics.bleu import BLEU
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.corpus.lines import read_lines
@@ -54,8 +53,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1, help="so a corpus can run on each core")
     parser.add_argument("--variants", action="store_true", help="compare ICDM's options, on dev")
     options = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("jethro").setLevel(logging.INFO)
+    show_progress()
     for corpus in options.corpora:
         rows = table(corpus, options)
         name = f"{'icdm-variants' if options.variants else 'context'}-{corpus}"
@@ -63,7 +61,6 @@ def main() -> None:
             name,
             {"rows": rows, "minutes allowed": options.minutes, "threads used": options.threads},
         )
-        update_docs()
         print(f"{corpus}\n{markdown(rows)}\n", flush=True)
 
 

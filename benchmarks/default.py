@@ -13,7 +13,7 @@ from pathlib import Path
 from measuring import CORPORA, JETHRO, run, save, unpacked
 from models import figures_of, read, training_of
 from plots import plot_sizes
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 
@@ -33,7 +33,6 @@ def main() -> None:
         else:
             figures = whole_corpus(options.data, table, options.work)
         save(f"default-{table}", figures)
-        update_docs()
         print(markdown(figures["rows"]))
 
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 import rjieba
 from measuring import save, timed
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.advice.stop_words import find_stop_words
@@ -51,7 +51,6 @@ def main() -> None:
         rows[0] |= speeds(model, rows[0]["system"], [pair.source for pair in test], terms)
     if options.name:
         save(f"glossary-{options.name}", {"rows": rows})
-        update_docs()
     print(markdown(rows))
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from measuring import save
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.evaluation.scores import bleu
@@ -32,7 +32,6 @@ def main() -> None:
     triples = zip(cases[::3], cases[1::3], cases[2::3], strict=True)
     rows = [compare(jethro.load(folder), system, Path(dev)) for folder, system, dev in triples]
     save("int8", {"rows": rows})
-    update_docs()
     print(markdown(rows))
 
 

@@ -12,7 +12,7 @@ import statistics
 from pathlib import Path
 
 from measuring import save, timed
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.corpus.pairs import Pair
@@ -72,7 +72,6 @@ def main() -> None:
             each["share of retraining's gain"] = f"{share:.0%}"
     if options.split == "test":
         save(f"learning-{system}", {"rows": rows})
-        update_docs()
     print(markdown(rows))
 
 

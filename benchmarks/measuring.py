@@ -1,6 +1,7 @@
 """Timing commands, and saving figures with what they were measured on."""
 
 import json
+import logging
 import lzma
 import os
 import subprocess
@@ -14,7 +15,7 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import torch
-from tables import RESULTS
+from tables import RESULTS, update_docs
 
 from jethro.hardware import thread_count
 
@@ -51,6 +52,11 @@ def run(*command: object, stdin: Path | None = None, stdout: Path | None = None)
     return Usage(used.ru_utime + used.ru_stime, seconds, used.ru_maxrss * 1024 / 1e9)
 
 
+def show_progress() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("jethro").setLevel(logging.INFO)
+
+
 def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
     started = time.perf_counter()
     work(*arguments, **options)
@@ -66,6 +72,7 @@ def unpacked(data: Path, corpus: str, language: str, work: Path) -> Path:
 
 
 def save(name: str, figures: dict[str, object]) -> None:
+    """In `results`, and in its table of docs/results.md."""
     installed = {each.name.lower(): each.version for each in distributions()}
     report = figures | {
         "processor": torch.cpu.get_capabilities()["cpu_name"],
@@ -75,3 +82,4 @@ def save(name: str, figures: dict[str, object]) -> None:
     }
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{name}.json").write_text(f"{json.dumps(report, indent=2)}\n")
+    update_docs()

@@ -15,7 +15,7 @@ from pathlib import Path
 import joey
 from measuring import save
 from models import read
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.corpus.encoded import ParallelCorpus
@@ -45,7 +45,6 @@ def main() -> None:
     for name in BEAMS:
         rows.append(compare(name, options.data / "multi30k", options.work, options.minutes))
         save("neural-speed", {"rows": rows, "minutes a network": options.minutes})
-        update_docs()
     print(markdown(rows))
 
 

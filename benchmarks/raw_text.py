@@ -7,16 +7,15 @@ Exact matches are off throughout. A stopped run resumes from WORK.
 
 import argparse
 import json
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from measuring import save
+from measuring import save, show_progress
 from peers import Row
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.corpus.lines import read_lines
@@ -41,13 +40,11 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=7)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("jethro").setLevel(logging.INFO)
+    show_progress()
     for task in options.tasks:
         rows = list(table(task, options))
         settings = {"minutes allowed": options.minutes, "threads used": options.threads}
         save(f"raw-{task}", {"rows": rows} | settings)
-        update_docs()
         print(f"{task}\n{markdown(rows)}\n", flush=True)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from measuring import save
 from models import figures_of, training_of
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 
@@ -32,7 +32,6 @@ def main() -> None:
     device = torch.cuda.get_device_name() if options.device == "cuda" else options.device
     figures = {"rows": rows, "signature": evaluation.signature, "stage seconds": seconds}
     save(options.name, figures | {"device": device})
-    update_docs()
     print(markdown(rows))
 
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from measuring import JETHRO, Usage, run, save
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.smt.rules.table import RuleTable
@@ -40,7 +40,6 @@ def main() -> None:
     }
     rows.insert(2, {"corpus": "ratio"} | ratios)
     save(f"scale-{options.system}", {"rows": rows})
-    update_docs()
     print(markdown(rows))
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 from measuring import JETHRO, run, save
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.corpus.pairs import Pair
@@ -56,7 +56,6 @@ def main() -> None:
         rows.append({"system": system} | figures | {"the command's": round(speed), "share": share})
     if options.name:
         save(f"serving-{options.name}", {"rows": rows, "seconds": options.seconds})
-        update_docs()
     print(markdown(rows))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from measuring import save
-from tables import markdown, update_docs
+from tables import markdown
 
 import jethro
 from jethro.corpus.pairs import Pair
@@ -39,7 +39,6 @@ def main() -> None:
         rows.append({"system": system} | confidence(pairs, found) | typing)
     if options.name:
         save(f"typing-{options.name}", {"rows": rows})
-        update_docs()
     print(markdown(rows))
 
 
