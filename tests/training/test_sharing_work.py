@@ -1,6 +1,7 @@
 """However the work is divided, and wherever it runs, the model is the same."""
 
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -182,3 +183,14 @@ def test_a_stage_uses_workers_that_join_and_stops_with_the_scheduler(dask, monke
         dask.scheduler.kill()
         with pytest.raises(ClusterError, match="scheduler is gone"):
             list(results)
+
+
+def test_a_full_disk_is_named(tmp_path):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    corpus = write_corpus(tmp_path / "train", toy_pairs(300))
+    command = [sys.executable, "-B", "-m", "jethro", "align", corpus, "--from", "eo", "--to", "en"]
+    ended = subprocess.run(command, capture_output=True, text=True, preexec_fn=fill_the_disk)
+    assert ended.returncode == 1
+    assert "Make room on the disk" in ended.stderr

@@ -73,4 +73,7 @@ def main() -> None:
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
+    # This is all that NumPy says when it cannot write an array.
+    if isinstance(error, OSError) and " requested and " in str(error):
+        return "A file could not be written in full. Make room on the disk, and run this again."
     return str(error)
