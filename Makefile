@@ -45,7 +45,7 @@ $(BIN)/pip:
 # Without build isolation the compiler's output is reused, and the build tools are pinned too.
 .venv/.built: pyproject.toml constraints.txt CMakeLists.txt $(NATIVE) | $(BIN)/pip
 	$(PIP) nanobind scikit-build-core cmake ninja
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation --editable '.[dev,serve]' \
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation --editable '.[cluster,dev,serve]' \
 		--config-settings cmake.define.JETHRO_WERROR=$(if $(CI),ON,OFF)
 	$(BIN)/python -m nanobind.stubgen --quiet --module jethro._native --output-file src/jethro/_native.pyi
 	$(BIN)/python -m compileall -q src
