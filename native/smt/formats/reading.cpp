@@ -1,8 +1,11 @@
 #include "smt/formats/reading.h"
 
 #include <charconv>
+#include <cstdlib>
 #include <functional>
 #include <limits>
+#include <locale>
+#include <string>
 
 #include "common/hash_index.h"
 
@@ -13,6 +16,21 @@ bool is_space(char byte) { return byte == ' ' || byte == '\t' || byte == '\r' ||
 
 std::string_view spelling(std::string_view text, Token token) {
   return text.substr(token.begin, token.end - token.begin);
+}
+
+bool parse(std::string_view digits, double& number) {
+// Before LLVM 20, libc++ has from_chars only for integers. macOS 14 has such a libc++.
+#if defined(_LIBCPP_VERSION) && !defined(_WIN32)
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string terminated(digits);
+  char* end = nullptr;
+  number = strtod_l(terminated.c_str(), &end, plain);
+  return end == terminated.c_str() + terminated.size();
+#else
+  const char* last = digits.data() + digits.size();
+  const auto [end, error] = std::from_chars(digits.data(), last, number);
+  return error == std::errc{} && end == last;
+#endif
 }
 
 }  // namespace
@@ -56,9 +74,7 @@ std::vector<double> parse_numbers(std::string_view text, std::span<const Token> 
   std::vector<double> numbers(tokens.size());
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view digits = spelling(text, tokens[i]);
-    const char* last = digits.data() + digits.size();
-    const auto [end, error] = std::from_chars(digits.data(), last, numbers[i]);
-    if (error != std::errc{} || end != last) numbers[i] = std::numeric_limits<double>::quiet_NaN();
+    if (!parse(digits, numbers[i])) numbers[i] = std::numeric_limits<double>::quiet_NaN();
   }
   return numbers;
 }
