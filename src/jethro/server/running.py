@@ -1,6 +1,7 @@
 """Putting the server together, and running it."""
 
 import logging
+import mimetypes
 import socket
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def make_app(catalogue: Catalogue, access: Access) -> FastAPI:
     app, service = FastAPI(openapi_url=None), Service(catalogue, access)
     for module in (libretranslate, opuscat, own_calls):
         app.include_router(module.routes(service))
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text.
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.get("/")(lambda: FileResponse(_PAGE / "index.html"))
     for kind in (HTTPException, JethroError, OSError, ClientDisconnect):
