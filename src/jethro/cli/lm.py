@@ -30,7 +30,9 @@ TextFile = Annotated[Path, Argument(help="Tokenised text, a sentence a line.")]
 def train(
     file: TextFile,
     out: Annotated[Path, Option(metavar="FILE.arpa", help="It may end in .gz, or be -.")],
-    order: Annotated[int, Option(min=1, max=MAX_ORDER)] = LanguageModelSettings.order,
+    order: Annotated[
+        int, Option(min=1, max=MAX_ORDER, help="Words in the longest n-gram.")
+    ] = LanguageModelSettings.order,
     threads: Threads = None,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model."""
@@ -48,7 +50,7 @@ def train(
 
 @lm.command()
 def score(
-    arpa: Annotated[Path, Argument(metavar="FILE.arpa")],
+    arpa: Annotated[Path, Argument(metavar="FILE.arpa", help="A model from any toolkit.")],
     file: TextFile,
     lines: Annotated[
         bool, Option("--lines", help="Print each line's log10 probability instead.")

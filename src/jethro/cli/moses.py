@@ -20,7 +20,7 @@ moses = Typer(no_args_is_help=True, help="Exchange statistical models with Moses
 
 @moses.command("import")
 def import_(
-    ini: Annotated[Path, Argument(metavar="moses.ini")],
+    ini: Annotated[Path, Argument(metavar="moses.ini", help="The system's configuration.")],
     source: Source,
     target: Target,
     out: Annotated[Path, Option(metavar="MODEL", help="The model folder to make.")],
@@ -38,7 +38,12 @@ def export(
     folder: ModelFolder,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for moses.ini and its tables.")],
     system: Annotated[
-        str | None, Option(metavar="phrase|hiero", show_default="the first of them that it has")
+        str | None,
+        Option(
+            metavar="phrase|hiero",
+            help="The system to write.",
+            show_default="the first of them that it has",
+        ),
     ] = None,
 ) -> None:
     """Write a model's statistical system so that Moses can run it."""
