@@ -22,9 +22,9 @@ _EXAMPLE_WORDS = range(5, 12)
 
 
 def demo(
-    out: Annotated[Path, Option(help="Where to put the corpus and the model.")] = Path(
-        "jethro-demo"
-    ),
+    out: Annotated[
+        Path, Option(metavar="DIR", help="Where to put the corpus and the model.")
+    ] = Path("jethro-demo"),
     minutes: Annotated[float, Option(help="Time for training.")] = 2,
     threads: Threads = None,
 ) -> None:
