@@ -12,7 +12,8 @@ find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+# The symbols name each function in a profile, and for .ci/check_instructions.py.
+nanobind_add_module(_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_native PRIVATE native)
 target_link_libraries(_native PRIVATE Threads::Threads)
 
@@ -27,3 +28,9 @@ if(JETHRO_SANITIZE)
 endif()
 
 install(TARGETS _native LIBRARY DESTINATION jethro)
+
+# In a checkout, `make` writes the stub beside the sources instead.
+if(SKBUILD_STATE STREQUAL "wheel")
+  nanobind_add_stub(stub MODULE _native OUTPUT _native.pyi PYTHON_PATH $<TARGET_FILE_DIR:_native> DEPENDS _native)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_native.pyi DESTINATION jethro)
+endif()

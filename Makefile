@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 NATIVE := $(shell find native -type f)
 
-.PHONY: setup demo test lint sanitize kenlm peers
+.PHONY: setup demo test lint sanitize kenlm peers reference dist check-install
 
 setup: .venv/.built
 
@@ -12,6 +12,16 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest
+
+reference: setup
+	$(BIN)/python tests/command_reference.py
+
+# An sdist, and a wheel from it, in dist/.
+dist: setup
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m build --no-isolation
+
+check-install: setup
+	.ci/install
 
 # A test compares with kenlm, and skips without it.
 kenlm: setup
@@ -23,8 +33,8 @@ peers: kenlm
 	$(PIP) --no-deps joeynmt==2.3.0
 
 lint: setup
-	$(BIN)/ruff check src tests benchmarks
-	$(BIN)/ruff format --check src tests benchmarks
+	$(BIN)/ruff check src tests benchmarks .ci
+	$(BIN)/ruff format --check src tests benchmarks .ci
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
 
