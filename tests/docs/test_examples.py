@@ -1,7 +1,7 @@
 """Runs each page's `sh`, `console` and `python` blocks, in order, in a folder of example files.
 
-A block that is fenced as "```sh not-run" is left out. The commands of a `console` block start with
-"$ ", and must print the lines that follow them, where those are given.
+A block is left out if the line before it is `<!-- long -->` or `<!-- not run: why -->`. The
+commands of a `console` block start with "$ ", and must print the lines under them, if it has any.
 """
 
 import os
@@ -13,9 +13,10 @@ import sys
 import sysconfig
 import tomllib
 from contextlib import ExitStack
+from itertools import pairwise
 
 import pytest
-from doc_pages import PAGES, fences
+from doc_pages import PAGES, blocks, fences
 from example_files import TINY, write_example_files
 
 from jethro.training.config import load_config
@@ -36,7 +37,12 @@ jethro.train = train
 def examples(page):
     if page.name == "results.md":  # Its commands are the benchmarks.
         return []
-    return [each for each in fences(page) if each.info in ("sh", "console", "python")]
+    return [
+        block
+        for before, block in pairwise(blocks(page))
+        if block.info in ("sh", "console", "python")
+        and not before.content.startswith(("<!-- long", "<!-- not run"))
+    ]
 
 
 class Terminal:
