@@ -14,4 +14,16 @@ class SettingsError(JethroError):
 
 
 class ModelError(JethroError):
-    """A model folder is missing, damaged, too new or in use."""
+    """A model folder is missing, damaged, too new, in use or not writable."""
+
+
+# What code raises on data of another shape than it expects.
+UNREADABLE = (
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)

@@ -14,6 +14,7 @@ from jethro.corpus.preparing import CLEANING
 from jethro.errors import SettingsError
 from jethro.training.manifest import NOTICE
 from jethro.training.records import schedules, settings_of
+from jethro.training.store import StageStore
 
 
 def info(
@@ -21,10 +22,13 @@ def info(
     png: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the networks' training curves.")
     ] = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Read every file in full, even if it has passed before.")
+    ] = False,
 ) -> None:
     """Check a model's files, and describe its data, systems, settings and stages."""
     model = jethro.load(folder)
-    manifest, store = model.manifest, model.store
+    manifest, store = model.manifest, StageStore(folder, thorough=verify)
     stages = {stage: store.open(stage) for stage in manifest.stages}
     curves = schedules(store, manifest)
     if png:
@@ -70,6 +74,8 @@ def info(
     )
     if model.taught or not default.is_imported:
         print(f"\n{NOTICE}")
+    if verify:
+        print("\nEvery checksum matches.")
 
 
 def _settings(model: jethro.Model) -> Iterator[dict[str, str]]:

@@ -3,12 +3,13 @@
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 
-from zlib_ng import zlib_ng
-
-from jethro.errors import ModelError
+from jethro.errors import UNREADABLE, ModelError
+from jethro.files import sync_folder
+from jethro.training.checksums import Checksums
 from jethro.training.manifest import FORMAT_VERSION, damaged, digest
 
 _SEAL = "stage.json"
@@ -21,24 +22,34 @@ def stage_name(kind: str, *inputs: Any) -> str:
 
 
 class StageStore:
-    def __init__(self, model_folder: Path) -> None:
+    def __init__(self, model_folder: Path, *, thorough: bool = False) -> None:
+        """With `thorough`, even a large file that has passed before is read in full."""
         self.folder = model_folder / "stages"
+        self._checksums = Checksums(model_folder, trust_notes=not thorough)
         self._verified: set[Path] = set()
 
     def open(self, name: str, *parts: str) -> Path:
-        """The folder of a stage, verified first, because native code trusts what it maps.
+        """The folder of a stage, verified first.
 
         `parts` names the files or folders that will be read, if not all of them.
         """
-        path = self.folder / name
-        for file, checksum in self._read_seal(name)["files"].items():
-            if (parts and file.partition("/")[0] not in parts) or path / file in self._verified:
-                continue
-            if not (path / file).is_file():
-                raise damaged(path / file, "is missing")
-            if _checksum(path / file) != checksum:
-                raise damaged(path / file, "does not match its checksum")
-            self._verified.add(path / file)
+        path, sealed = self.folder / name, self._read_seal(name)["files"]
+        # Names come from the disk and never from the seal, so none can lead elsewhere.
+        held = _files_in(path)
+        if missing := sealed.keys() - held.keys():
+            raise damaged(path / _SEAL, f"lists {min(missing)!r}, which is missing")
+        if added := held.keys() - {_SEAL, *sealed}:
+            raise damaged(held[min(added)], "is no part of its stage")
+        wanted = {
+            file: sealed[relative]
+            for relative, file in held.items()
+            if relative in sealed and file not in self._verified
+            if not parts or relative.partition("/")[0] in parts
+        }
+        for file, checksum in zip(wanted, self._checksums.of([*wanted]), strict=True):
+            if checksum != wanted[file]:
+                raise damaged(file, "does not match its checksum")
+            self._verified.add(file)
         return path
 
     def holds(self, name: str) -> bool:
@@ -54,18 +65,27 @@ class StageStore:
 
     def add(self, name: str, built: Path, seconds: float) -> None:
         """Seal a finished folder and move it in."""
-        files = sorted(path for path in built.rglob("*") if path.is_file())
-        seal = {
-            "seconds": round(seconds, 1),
-            "files": {file.relative_to(built).as_posix(): _checksum(file) for file in files},
-        }
+        files = _files_in(built)
+        checksums = dict(zip(files, self._checksums.of([*files.values()]), strict=True))
+        seal = {"seconds": round(seconds, 1), "files": checksums}
         write_json(built / _SEAL, seal | {"checksum": digest(seal)})
-        for file in [*files, built / _SEAL]:
+        for file in [*files.values(), built / _SEAL]:
             with file.open("ab") as stream:
                 os.fsync(stream.fileno())
+        for folder in {built, *(file.parent for file in files.values())}:
+            sync_folder(folder)
         self.folder.mkdir(exist_ok=True)
         built.rename(self.folder / name)
-        self._verified.update(self.folder / name / file.relative_to(built) for file in files)
+        sync_folder(self.folder)
+        self._verified.update(self.folder / name / file for file in files)
+
+    def remove(self, name: str, scratch: Path) -> None:
+        """It is moved away first, so that a reader finds all of its files or none."""
+        if (self.folder / name).is_dir():
+            shutil.rmtree(retired := scratch / "retired", ignore_errors=True)
+            (self.folder / name).rename(retired)
+            shutil.rmtree(retired, ignore_errors=True)
+        (self.folder / name).unlink(missing_ok=True)
 
     def _read_seal(self, name: str) -> dict[str, Any]:
         if not STAGE_NAME.fullmatch(name):
@@ -74,10 +94,10 @@ class StageStore:
         try:
             seal: dict[str, Any] = read_json(path)
             if seal.pop("checksum") == digest(seal):
-                return seal
-        except FileNotFoundError:
+                return {"seconds": float(seal["seconds"]), "files": {**seal["files"]}}
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             raise damaged(path, "is missing") from None
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except UNREADABLE:
             raise damaged(path, "cannot be read") from None
         raise damaged(path, "does not match its checksum")
 
@@ -90,10 +110,9 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def _checksum(path: Path) -> int:
-    """zlib-ng's CRC-32 is zlib's, several times faster, and every start of a model waits for it."""
-    checksum, block = 0, memoryview(bytearray(1 << 18))
-    with path.open("rb", buffering=0) as file:
-        while size := file.readinto(block):
-            checksum = zlib_ng.crc32(block[:size], checksum)
-    return checksum
+def _files_in(folder: Path) -> dict[str, Path]:
+    """By their paths within it. Hidden ones, which file managers leave, are never read."""
+    files = (
+        Path(parent, name) for parent, _, names in os.walk(folder) for name in names if name[0] != "."
+    )
+    return {file.relative_to(folder).as_posix(): file for file in sorted(files)}

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from jethro.errors import ModelError
-from jethro.files import PARTIAL_SUFFIX
+from jethro.files import PARTIAL_SUFFIX, sync_folder
 from jethro.memory import glossary, lessons
 from jethro.text.languages import base_language, normal_code
 from jethro.training import manifest as manifest_file
@@ -104,7 +104,7 @@ class Workspace:
         self._changes_languages = _languages(earlier) != _languages(purpose)
         self.folder = folder
         self.manifest = earlier if same_data else _blank(purpose)
-        self.store = StageStore(folder)
+        self.store = StageStore(folder, thorough=True)
         # What a killed run resumes from.
         self.scratch = folder / "unfinished"
         self.scratch.mkdir(exist_ok=True)
@@ -117,7 +117,7 @@ class Workspace:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             build(folder)
-            shutil.rmtree(self.store.folder / name, ignore_errors=True)  # a damaged one
+            self.store.remove(name, self.scratch)  # a damaged one
             self.store.add(name, folder, time.monotonic() - started)
         return self.store.open(name)
 
@@ -136,7 +136,8 @@ class Workspace:
             for name in (lessons.FILE_NAME, glossary.FILE_NAME):
                 (self.folder / name).unlink(missing_ok=True)
         self.manifest.write(self.folder)
-        shutil.rmtree(self.scratch)
-        for stage in self.store.folder.iterdir():
+        sync_folder(self.folder)
+        for stage in [*self.store.folder.iterdir()]:
             if STAGE_NAME.fullmatch(stage.name) and stage.name not in self.manifest.stages:
-                shutil.rmtree(stage)
+                self.store.remove(stage.name, self.scratch)
+        shutil.rmtree(self.scratch)
