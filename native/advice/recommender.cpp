@@ -1,6 +1,7 @@
 #include "advice/recommender.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
@@ -42,14 +43,17 @@ std::vector<Recommendation> Recommender::recommend(const AdviceContext& context,
     if (context.covered[position] || source_word >= candidates_.size()) continue;
 
     const float distance = reordering(context.attention, position);
+    const auto words = candidates_[source_word];
     const float* scores = scores_.data() + candidates_.offsets[source_word] * kTranslationScores;
-    for (const WordId word : candidates_[source_word]) {
+    for (const WordId word : words) {
+      require(word >= 0);
       LmState unused;
       const float fluency = lm_.score(context.history, capped(word), unused);
       const AdviceFeatures features{scores[0], scores[1], scores[2], scores[3], fluency, distance};
       const float score =  // Eq. 7
           std::inner_product(features.begin(), features.end(), weights_.begin(), 0.0f);
-      found.push_back({word, position, score, features});
+      // A network that has diverged attends with NaN, which cannot be sorted.
+      if (!std::isnan(score)) found.push_back({word, position, score, features});
       scores += kTranslationScores;
     }
   }

@@ -38,7 +38,9 @@ class Recommender {
   // for each. The language model reads every id from `lm_size` up as UNK.
   Recommender(Sentences candidates, std::span<const float> scores, const NgramModel& lm,
               WordId lm_size, const AdviceFeatures& weights)
-      : candidates_(candidates), scores_(scores), lm_(lm), lm_size_(lm_size), weights_(weights) {}
+      : candidates_(candidates), scores_(scores), lm_(lm), lm_size_(lm_size), weights_(weights) {
+    require(scores.size() == kTranslationScores * candidates.values.size());
+  }
 
   // The language model's state after the words of a partial translation.
   LmState read(std::span<const WordId> words) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "advice/mixer.h"
 #include "advice/recommender.h"
@@ -27,7 +28,7 @@ class Slots {
  public:
   Slots(std::size_t rows, std::size_t limit)
       : rows_(rows),
-        limit_(limit),
+        limit_(checked(limit)),
         words_(rows * limit, kUnk),
         positions_(rows * limit, -1),
         scores_(rows * limit, -std::numeric_limits<float>::infinity()),
@@ -50,6 +51,11 @@ class Slots {
   }
 
  private:
+  static std::size_t checked(std::size_t limit) {
+    require(0 < limit && std::in_range<std::int32_t>(limit));
+    return limit;
+  }
+
   std::size_t rows_, limit_;
   std::vector<WordId> words_;
   std::vector<std::int32_t> positions_;

@@ -4,6 +4,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/tuple.h>
 
+#include <atomic>
 #include <initializer_list>
 #include <span>
 #include <tuple>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "common/ids.h"
+#include "common/interruption.h"
 
 namespace jethro::bindings {
 
@@ -80,8 +82,18 @@ std::tuple<Output<T>...> to_arrays(std::vector<T>&... vectors) {
   return {to_array(std::move(vectors))...};
 }
 
+// The thread that runs Python's signal handlers. Others never wait for the GIL in order to ask.
+inline std::atomic<unsigned long> main_thread;
+
+// Ctrl-C ends the work with KeyboardInterrupt, if it calls Interruption::check.
 template <typename Work>
 auto without_gil(const Work& work) {
+  Interruption interruption([] {
+    if (PyThread_get_thread_ident() != main_thread) return;
+    const nb::gil_scoped_acquire acquired;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
+  const Interruption::Scope scope(&interruption);
   const nb::gil_scoped_release released;
   return work();
 }

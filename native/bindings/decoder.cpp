@@ -118,7 +118,7 @@ auto decode(const Batch& batch, const Limits& limits, Rows<WordId> copy_rows, In
       if (joint) {
         const auto& [history, output, biases, windows] = *joint;
         const JointModel tables{view(history), view(output), view(biases)};
-        context.joint = &scorer.emplace(tables, view(windows[i]));
+        context.joint = &scorer.emplace(tables, view(windows[i]), copy_ids[i].size());
       }
       const SentenceOptions options(model, batch.shortlists, i, copy_ids[i], context);
       lists[i] = k_best(search(options, limits, /*best_only=*/nbest == 1), nbest, with_steps);

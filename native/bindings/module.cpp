@@ -1,5 +1,7 @@
 #include <nanobind/nanobind.h>
 
+#include "bindings/arrays.h"
+
 namespace jethro::bindings {
 
 void bind_numbering(nanobind::module_&);
@@ -18,6 +20,10 @@ NB_MODULE(_native, module) {
   using namespace jethro::bindings;
   // A thread that outlives the interpreter, such as the server's, still holds its model.
   nanobind::set_leak_warnings(false);
+  const nb::exception<jethro::InconsistentData> inconsistent(module, "InconsistentData",
+                                                             PyExc_ValueError);
+  main_thread = nb::cast<unsigned long>(
+      nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   bind_numbering(module);
   bind_alignment(module);
   bind_language_model(module);

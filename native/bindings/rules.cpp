@@ -19,6 +19,7 @@ void construct_table(RuleTable* table, Ids node_words, Ids first_child, Ids firs
                      Ids rule_targets, Ids rule_alignments, Input<float> translation_scores,
                      Input<float> extra_scores, Input<float> reordering_scores, Ids target_words,
                      Offsets target_offsets, Input<std::uint8_t> links, Offsets link_offsets) {
+  require(extra_scores.ndim() == 2);
   new (table) RuleTable({view(node_words),
                          view(first_child),
                          view(first_rule),
@@ -49,6 +50,7 @@ auto find_rules(const RuleTable& table, Rows<WordId> source_rows, Rows<WordId> t
   std::vector<RuleId> rules(sources.size());
   without_gil([&] {
     for (std::size_t i = 0; i < rules.size(); ++i) {
+      Interruption::check_at(i);
       rules[i] = table.find(table.find(sources[i]), targets[i]);
     }
   });

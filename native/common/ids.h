@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "common/require.h"
+
 namespace jethro {
 
 using WordId = std::int32_t;
@@ -19,9 +21,12 @@ struct Ragged {
   std::span<const T> values;
   std::span<const std::int64_t> offsets;
 
-  std::size_t size() const { return offsets.size() - 1; }
+  std::size_t size() const { return offsets.empty() ? 0 : offsets.size() - 1; }
   std::span<const T> operator[](std::size_t row) const {
-    return values.subspan(offsets[row], offsets[row + 1] - offsets[row]);
+    require(row < size());
+    const std::size_t begin = offsets[row], end = offsets[row + 1];
+    require(begin <= end && end <= values.size());
+    return values.subspan(begin, end - begin);
   }
 };
 

@@ -49,11 +49,17 @@ Numbering number_pairs(std::span<const std::int32_t> left, std::span<const std::
   const auto occurrence = [&](std::int32_t i) { return Occurrence{left[i], right[i], i}; };
 
   std::array<std::size_t, kShards + 1> starts{};
-  for (std::int32_t i = 0; i < size; ++i) ++starts[occurrence(i).shard() + 1];
+  for (std::int32_t i = 0; i < size; ++i) {
+    Interruption::check_at(i);
+    ++starts[occurrence(i).shard() + 1];
+  }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Occurrence> sharded(size);
   auto next = starts;
-  for (std::int32_t i = 0; i < size; ++i) sharded[next[occurrence(i).shard()]++] = occurrence(i);
+  for (std::int32_t i = 0; i < size; ++i) {
+    Interruption::check_at(i);
+    sharded[next[occurrence(i).shard()]++] = occurrence(i);
+  }
 
   std::vector<std::int32_t> local_numbers(size);
   std::array<std::vector<std::int32_t>, kShards> firsts;
@@ -64,6 +70,7 @@ Numbering number_pairs(std::span<const std::int32_t> left, std::span<const std::
 
   Numbering result{std::vector<std::int32_t>(size), {}};
   for (std::size_t s = 0; s < kShards; ++s) {
+    Interruption::check();
     const auto base = static_cast<std::int32_t>(result.firsts.size());
     for (std::size_t i = starts[s]; i < starts[s + 1]; ++i) {
       result.numbers[sharded[i].index] = base + local_numbers[i];

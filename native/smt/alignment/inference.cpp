@@ -72,6 +72,7 @@ Counts for_each_pair(const Bitext& bitext, const Model& model, std::span<const f
     const std::size_t begin = shard * kShardPairs;
     for (std::size_t pair = begin; pair < std::min(pairs, begin + kShardPairs); ++pair) {
       if (bitext.cells[pair].empty()) continue;
+      Interruption::check();
       posteriors.infer(pair, &beliefs[bitext.cells.offsets[pair]]);
       visit(posteriors, pair);
     }
@@ -101,8 +102,9 @@ Counts update_beliefs(const Bitext& bitext, const Model& model, std::span<float>
                       float step, int threads) {
   const auto update = [&](Posteriors& posteriors, std::size_t pair) {
     float* belief = &beliefs[bitext.cells.offsets[pair]];
-    for (int i = 0; i < std::ssize(bitext.source[pair]); ++i) {
-      for (int j = 0; j < std::ssize(bitext.target[pair]); ++j, ++belief) {
+    const auto source = bitext.source[pair], target = bitext.target[pair];
+    for (int i = 0; i < std::ssize(source); ++i) {
+      for (int j = 0; j < std::ssize(target); ++j, ++belief) {
         const double agreed = posteriors.of_source.links(i)[j] * posteriors.of_target.links(j)[i];
         const auto moved = static_cast<float>(*belief + step * (agreed - *belief));
         *belief = moved < kNegligible ? 0 : moved;
@@ -112,6 +114,7 @@ Counts update_beliefs(const Bitext& bitext, const Model& model, std::span<float>
   Counts counts = for_each_pair(bitext, model, beliefs, threads, update);
   counts.links.resize(model.entries.size());
   for (std::size_t cell = 0; cell < beliefs.size(); ++cell) {
+    Interruption::check_at(cell);
     if (beliefs[cell] > 0) counts.links[bitext.cells.values[cell]] += beliefs[cell];
   }
   return counts;

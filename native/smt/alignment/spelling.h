@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/ids.h"
+#include "common/interruption.h"
 
 namespace jethro::alignment {
 
@@ -22,6 +23,7 @@ inline std::vector<std::uint8_t> common_letters(Spellings source_spellings,
   std::vector<std::uint8_t> lengths(source.size());
   std::array<std::uint64_t, 256> places{};  // of each letter in the source word
   for (std::size_t i = 0; i < source.size(); ++i) {
+    Interruption::check_at(i);
     if (i == 0 || source[i] != source[i - 1]) {
       places.fill(0);
       int place = 0;

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <utility>
 
+#include "common/interruption.h"
+
 namespace jethro::alignment {
 namespace {
 
@@ -58,6 +60,7 @@ std::vector<Link> merge(std::span<const std::int16_t> of_source,
 Links grow_diag_final(Choices of_source, Choices of_target, bool final_and) {
   Links merged{{}, {0}};
   for (std::size_t pair = 0; pair < of_source.size(); ++pair) {
+    Interruption::check();
     for (const auto& [source, target] : merge(of_source[pair], of_target[pair], final_and)) {
       merged.pairs.insert(merged.pairs.end(), {source, target});
     }

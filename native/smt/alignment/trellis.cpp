@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "common/require.h"
+
 namespace jethro::alignment {
 namespace {
 
@@ -25,6 +27,7 @@ Trellis::Trellis(std::span<const double> jumps)
       jump_mass_(jumps.size()) {}
 
 void Trellis::resize(int emitted, int given) {
+  require(jumps_.empty() || (jumps_.size() % 2 == 1 && given < centre_));
   emitted_ = emitted;
   given_ = given;
   links_.resize(emitted * given);

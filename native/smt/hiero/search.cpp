@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/interruption.h"
+
 namespace jethro::hiero {
 namespace {
 
@@ -81,6 +83,7 @@ class Search {
   }
 
   Cell fill_cell() {
+    Interruption::check();
     queue_.clear();
     index_.clear();
     Cell cell;

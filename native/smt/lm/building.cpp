@@ -1,5 +1,7 @@
 #include "smt/lm/building.h"
 
+#include "common/interruption.h"
+
 namespace jethro {
 
 void fill_table(const std::vector<std::span<const Ngram>>& ngrams,
@@ -22,6 +24,7 @@ void fill_table(const std::vector<std::span<const Ngram>>& ngrams,
     std::vector<Placed> placed;
     placed.reserve(ngrams[n].size());
     for (Ngram ngram : ngrams[n]) {
+      Interruption::check_at(placed.size());
       const Placed suffix = shorter[ngram.suffix];
       const std::uint64_t hash = hash_word(suffix.hash, ngram.word);
       std::int32_t slot = range.first(hash);

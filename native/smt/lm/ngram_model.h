@@ -6,9 +6,11 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "common/ids.h"
+#include "common/interruption.h"
 #include "smt/lm/ngram_counts.h"
 
 namespace jethro {
@@ -72,9 +74,12 @@ class NgramModel {
  public:
   NgramModel(std::span<const Ngram> table, std::span<const std::int64_t> offsets)
       : table_(table.data()), order_(static_cast<int>(offsets.size()) - 1) {
+    require(1 <= order_ && order_ <= kMaxLmOrder && std::in_range<std::int32_t>(table.size()));
+    require(offsets.front() == 0 && offsets.back() == std::ssize(table));
     for (int n = 0; n < order_; ++n) {
-      ranges_.at(n) = {static_cast<std::int32_t>(offsets[n]),
-                       static_cast<std::int32_t>(offsets[n + 1])};
+      require(offsets[n] < offsets[n + 1]);
+      ranges_[n] = {static_cast<std::int32_t>(offsets[n]),
+                    static_cast<std::int32_t>(offsets[n + 1])};
     }
   }
 
@@ -159,9 +164,12 @@ class NgramModel {
 
   std::int32_t find(ProbingRange range, std::uint64_t hash, WordId word,
                     std::int32_t suffix) const {
-    for (std::int32_t slot = range.first(hash);; slot = range.after(slot)) {
+    const std::int32_t first = range.first(hash);
+    for (std::int32_t slot = first;;) {
       if (table_[slot].word == word && table_[slot].suffix == suffix) return slot;
       if (table_[slot].word == Ngram::kVacant) return kAbsent;
+      slot = range.after(slot);
+      require(slot != first);  // Every order has a vacant slot.
     }
   }
 
@@ -177,6 +185,7 @@ inline std::vector<float> score_sentences(const NgramModel& model, Sentences sen
   std::vector<float> scores;
   scores.reserve(sentences.values.size() + sentences.size());
   for (std::size_t i = 0; i < sentences.size(); ++i) {
+    Interruption::check();
     std::array<LmState, 2> states = {model.begin_sentence(), model.no_context()};
     LmState *in = &states[0], *out = &states[1];
     for (const WordId word : sentences[i]) {

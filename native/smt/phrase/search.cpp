@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "common/interruption.h"
 #include "smt/phrase/coverage.h"
 #include "smt/phrase/spans.h"
 
@@ -111,6 +112,7 @@ class Search {
   }
 
   void fill_stack() {
+    Interruption::check();
     queue_.clear();
     group_index_.clear();
     hypothesis_index_.clear();

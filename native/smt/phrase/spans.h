@@ -19,6 +19,7 @@ class SpanOptions {
 
   explicit SpanOptions(const SentenceOptions& options) : cells_(options.length()) {
     for (int match = 0; match < std::ssize(options.matches()); ++match) {
+      require(options.matches()[match].side.gaps() == 0);
       const Span span = options.matches()[match].span();
       if (cells_[span].options.empty()) cells_[span] = {options.of(match), match};
       longest_phrase_ = std::max(longest_phrase_, span.size());

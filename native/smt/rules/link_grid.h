@@ -36,7 +36,9 @@ class LinkGrid {
         targets_of_(source_length),
         sources_of_(target_length),
         first_link_(source_length + 1) {
+    require(std::ranges::is_sorted(links, {}, &SentenceLink::source));
     for (const auto [source, target] : links) {
+      require(0 <= source && source < source_length && 0 <= target && target < target_length);
       targets_of_[source].cover({target, target});
       sources_of_[target].cover({source, source});
       ++first_link_[source + 1];

@@ -2,7 +2,18 @@
 
 #include <ranges>
 
+#include "common/interruption.h"
+
 namespace jethro {
+
+RuleTable::RuleTable(const Arrays& arrays) : arrays_(arrays) {
+  const std::size_t nodes = arrays.node_words.size(), count = arrays.rule_targets.size();
+  require(nodes > 0 && std::in_range<Node>(nodes) && std::in_range<RuleId>(arrays.targets.size()));
+  require(arrays.first_child.size() == nodes + 1 && arrays.first_rule.size() == nodes + 1);
+  require(arrays.rule_alignments.size() == count && arrays.translation_scores.size() == 4 * count);
+  require(arrays.extra_count < 256 && arrays.extra_scores.size() == arrays.extra_count * count);
+  require(arrays.reordering_scores.empty() || arrays.reordering_scores.size() == 6 * count);
+}
 
 bool RuleTable::precedes(std::int32_t target, std::span<const WordId> words) const {
   const auto held = arrays_.targets[target];
@@ -42,8 +53,9 @@ std::vector<RuleId> RuleTable::locate(const RuleTable& other) const {
   ours[kRoot] = kRoot;
   // Parents come before their children, so one pass matches every node.
   for (Node node = kRoot; node < std::ssize(ours); ++node) {
+    Interruption::check_at(node);
     if (ours[node] == kMissing) continue;
-    for (Node next = theirs.first_child[node]; next < theirs.first_child[node + 1]; ++next) {
+    for (auto [next, end] = other.children(node); next < end; ++next) {
       ours[next] = child(ours[node], theirs.node_words[next]);
     }
     for (auto [rule, end] = other.rules(node); rule < end; ++rule) {

@@ -38,19 +38,23 @@ class RuleTable {
     Ragged<RuleLink> alignments;
   };
 
-  explicit RuleTable(const Arrays& arrays) : arrays_(arrays) {}
+  // It checks the sizes of the arrays. Their values are checked as they are read.
+  explicit RuleTable(const Arrays& arrays);
 
   // The source phrase of `node`, which is not kMissing, extended by `word`.
   Node child(Node node, WordId word) const {
     const WordId* words = arrays_.node_words.data();
-    const WordId* end = words + arrays_.first_child[node + 1];
-    const WordId* found = std::lower_bound(words + arrays_.first_child[node], end, word);
+    const auto [first, last] = children(node);
+    const WordId* end = words + last;
+    const WordId* found = std::lower_bound(words + first, end, word);
     return found != end && *found == word ? static_cast<Node>(found - words) : kMissing;
   }
 
   // A half-open range. It is empty where the phrase only begins longer ones.
   std::pair<RuleId, RuleId> rules(Node node) const {
-    return {arrays_.first_rule[node], arrays_.first_rule[node + 1]};
+    const RuleId first = arrays_.first_rule[node], end = arrays_.first_rule[node + 1];
+    require(0 <= first && first <= end && end <= std::ssize(arrays_.rule_targets));
+    return {first, end};
   }
 
   std::span<const WordId> target(RuleId rule) const {
@@ -88,6 +92,12 @@ class RuleTable {
   std::vector<RuleId> locate(const RuleTable& other) const;
 
  private:
+  std::pair<Node, Node> children(Node node) const {
+    const Node first = arrays_.first_child[node], end = arrays_.first_child[node + 1];
+    require(node < first && first <= end && end <= std::ssize(arrays_.node_words));
+    return {first, end};
+  }
+
   bool precedes(std::int32_t target, std::span<const WordId> words) const;
 
   Arrays arrays_;

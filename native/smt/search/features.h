@@ -57,6 +57,7 @@ class RuleModel {
         language_model_(language_model),
         feature_count_(weights.size()),
         word_penalty_(decoder_features_end) {
+    require(weights.size() <= kMaxFeatures && first_given() <= std::ssize(weights));
     std::ranges::copy(weights, weights_.begin());
   }
 
@@ -97,6 +98,7 @@ class RuleModel {
       if (!is_gap(symbol)) sum.add(kLanguageModel, language_model_.score(context, symbol, state));
     }
     option.estimate = sum.total;
+    require_ordinary(option.estimate);
     return option;
   }
 

@@ -52,6 +52,7 @@ class Forcer {
     std::size_t i = std::ranges::lower_bound(rules_.rules, first) - rules_.rules.begin();
     for (; i < rules_.rules.size() && rules_.rules[i] < end; ++i) {
       if (!std::ranges::all_of(rules_.table.target(rules_.rules[i]), occurs)) continue;
+      require_gaps_fit(rules_.table.target(rules_.rules[i]), match.side);
       items.push_back({{}, rules_.scores[i], {rules_.rules[i], match.side}});
     }
     return items;

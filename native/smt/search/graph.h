@@ -39,6 +39,7 @@ struct SearchGraph {
     Hypothesis& head = hypotheses[to];
     double score = arc.score;
     for (const int tail : arc.tails) score += tail == kNone ? 0 : hypotheses[tail].score;
+    require_ordinary(score);
     const bool is_best = head.best_arc == kNone || score > head.score;
     if (is_best) head.score = score;
     int& link = is_best ? head.best_arc : arcs[head.best_arc].next;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "common/hash_index.h"
@@ -51,11 +52,16 @@ inline int affiliation(std::span<const RuleLink> links, int target) {
 class JointScorer {
  public:
   // `windows` is the first layer's sum over the source window of each position, and of the end.
-  JointScorer(const JointModel& model, std::span<const float> windows)
+  JointScorer(const JointModel& model, std::span<const float> windows, std::size_t length)
       : model_(model),
         windows_(windows),
         words_(model.biases.size()),
-        hidden_(model.output.size() / words_) {}
+        hidden_(windows.size() / (length + 1)) {
+    require(words_ > kEos && std::in_range<WordId>(words_) && hidden_ > 0 &&
+            hidden_ % JointModel::kLanes == 0);
+    require(model.output.size() == words_ * hidden_);
+    require(model.history.size() == JointModel::kHistory * model.output.size());
+  }
 
   WordId known(WordId word) const { return word < static_cast<WordId>(words_) ? word : kUnk; }
 

@@ -15,6 +15,7 @@ struct Matcher {
     const int at = match.side.end();
     const int limit = std::min<int>(sentence.size(), match.side.start + max_span);
     if (at == limit) return;
+    require(match.side.size + 1 < Side::kNoGap);
     Match longer = match;
     ++longer.side.size;
     longer.node = table.child(match.node, sentence[at]);

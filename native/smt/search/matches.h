@@ -32,6 +32,17 @@ struct Match {
 std::vector<Match> find_matches(const RuleTable& table, std::span<const WordId> sentence,
                                 int max_span);
 
+// A search indexes by the gaps of a target, which must have each of its source's once.
+inline void require_gaps_fit(std::span<const WordId> target, const Side& source) {
+  std::array<int, kMaxGaps> uses{};
+  for (const WordId symbol : target) {
+    if (!is_gap(symbol)) continue;
+    require(gap_of(symbol) < source.gaps());
+    ++uses[gap_of(symbol)];
+  }
+  for (int gap = 0; gap < source.gaps(); ++gap) require(uses[gap] == 1);
+}
+
 // A value for every span of a sentence.
 template <typename T>
 class SpanTable {

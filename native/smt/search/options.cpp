@@ -37,6 +37,13 @@ std::vector<Option> best_options(const RuleModel& model, RuleTable::Node phrase,
   return best;
 }
 
+void require_fit(const Option& option, const Side& source) {
+  require_gaps_fit(option.target, source);
+  for (const RuleLink link : option.links) {
+    require(link.source < source.size && link.target < option.target.size());
+  }
+}
+
 }  // namespace
 
 std::vector<Option> Ranker::best(RuleTable::Node phrase) {
@@ -59,12 +66,21 @@ Shortlists::Shortlists(Ranker& ranker, const Sentences& sources, int max_span, i
   });
   std::vector<RuleTable::Node> phrases;
   for (const auto& matches : matches_) {
+    Interruption::check();
     for (const Match& match : matches) {
-      if (lists_.try_emplace(match.node).second) phrases.push_back(match.node);
+      const auto [entry, is_new] = lists_.try_emplace(match.node, List{match.side, {}});
+      if (is_new) phrases.push_back(match.node);
+      // In a trie, only one phrase leads to a node.
+      const Side& first = entry->second.source;
+      require(match.side.size == first.size && match.side.gap_at == first.gap_at);
     }
   }
-  parallel_for(phrases.size(), threads,
-               [&](std::size_t i) { lists_.at(phrases[i]) = ranker.best(phrases[i]); });
+  parallel_for(phrases.size(), threads, [&](std::size_t i) {
+    auto& [source, options] = lists_.at(phrases[i]);
+    require(source.size > source.gaps());
+    options = ranker.best(phrases[i]);
+    for (const Option& option : options) require_fit(option, source);
+  });
 }
 
 SentenceOptions::SentenceOptions(const RuleModel& model, const Shortlists& shortlists,
@@ -154,6 +170,7 @@ void SentenceOptions::rescore() {
     for (Option& option : *own_[match]) {
       option = model_.scored(option);
       if (joint_) option.estimate += joint_estimate(option, matches_[match].side);
+      require_ordinary(option.estimate);
     }
     std::ranges::stable_sort(*own_[match], is_better);
     options_[match] = *own_[match];

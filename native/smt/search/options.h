@@ -35,11 +35,16 @@ class Shortlists {
   Shortlists(Ranker& ranker, const Sentences& sources, int max_span, int threads);
 
   std::span<const Match> matches(std::size_t sentence) const { return matches_[sentence]; }
-  std::span<const Option> of(const Match& match) const { return lists_.at(match.node); }
+  std::span<const Option> of(const Match& match) const { return lists_.at(match.node).options; }
 
  private:
+  struct List {
+    Side source;  // Where it was first met.
+    std::vector<Option> options;
+  };
+
   std::vector<std::vector<Match>> matches_;
-  std::unordered_map<RuleTable::Node, std::vector<Option>> lists_;
+  std::unordered_map<RuleTable::Node, List> lists_;
 };
 
 // What features outside the table know of one sentence.

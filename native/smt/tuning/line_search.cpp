@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "common/interruption.h"
+
 namespace jethro {
 namespace {
 
@@ -128,6 +130,7 @@ void climb(const Candidates& candidates, std::span<const std::int64_t> sentences
            std::span<const double> directions, std::span<double> weights) {
   LineSearch search(candidates, sentences, weights);
   for (std::size_t start = 0; start < directions.size(); start += weights.size()) {
+    Interruption::check();
     const auto direction = directions.subspan(start, weights.size());
     const double step = search.advance(direction);
     for (std::size_t i = 0; i < weights.size(); ++i) weights[i] += step * direction[i];

@@ -5,6 +5,8 @@
 #include <functional>
 #include <numeric>
 
+#include "common/interruption.h"
+
 namespace jethro {
 namespace {
 
@@ -22,6 +24,7 @@ class Mira {
 
   // Moves the weights until the hope outscores the fear by as much as it gains in BLEU.
   void visit(std::int64_t sentence) {
+    Interruption::check();
     const auto [hope, fear] = hope_and_fear(sentence);
     const double loss = (hope.gain - fear.gain) - (scores_[hope.id] - scores_[fear.id]);
     for (std::size_t i = 0; i < weights_.size(); ++i) {

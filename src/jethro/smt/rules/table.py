@@ -99,4 +99,6 @@ class RuleTable(ArrayRecord):
     def node_parents(self) -> Ids:
         """The root is its own parent."""
         nodes = np.arange(len(self.node_words), dtype=np.int32)
+        if (self.first_child[:-1] <= nodes).any() or self.first_child[0] != 1:
+            raise _native.InconsistentData  # A walk up to the root might never end.
         return np.insert(np.repeat(nodes, np.diff(self.first_child)), 0, 0)
