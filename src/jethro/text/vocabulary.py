@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -50,4 +51,8 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(json.loads(path.read_bytes()))
+        # Saved words are distinct, and the start of a large model would wait for `extend`'s check.
+        loaded = cls()
+        loaded.words = json.loads(path.read_bytes())
+        loaded._ids = dict(zip(loaded.words, count(FIRST_WORD)))
+        return loaded
