@@ -3,16 +3,19 @@
 import gc
 import os
 
+from jethro.cli.interruption import leaving_on_interrupt
+
 
 def start() -> None:
     # NumPy's idle threads would otherwise spin for their first tenth of a second.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-    gc.disable()
-    from jethro.cli.main import main
+    with leaving_on_interrupt():
+        gc.disable()
+        from jethro.cli.main import main
 
-    gc.freeze()
-    gc.enable()
-    main()
+        gc.freeze()
+        gc.enable()
+        main()
 
 
 if __name__ == "__main__":

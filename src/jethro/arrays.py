@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import Field, fields
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +14,9 @@ Offsets = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
+# Native code reads the records of a file where they lie.
+_ALIGNMENT = 16
+
 
 class ArrayRecord:
     """Base of dataclasses whose fields are all arrays. Each field is one `.npy` file."""
@@ -22,7 +26,7 @@ class ArrayRecord:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for field in fields(self):
-            np.save(folder / f"{field.name}.npy", getattr(self, field.name), allow_pickle=False)
+            save_array(folder / f"{field.name}.npy", getattr(self, field.name))
 
     def digest(self) -> str:
         checksum = hashlib.sha256()
@@ -82,6 +86,16 @@ def pair_keys(first: NDArray[np.integer], second: Ids) -> Offsets:
     return keys
 
 
+def save_array(path: Path, array: NDArray[Any]) -> None:
+    """As `np.save`, whose error does not say that the disk is full. Ctrl-C stops this, too."""
+    with path.open("wb") as file:
+        # Given only a `write`, NumPy calls it with a block at a time.
+        np.lib.format.write_array(SimpleNamespace(write=file.write), array, allow_pickle=False)
+
+
 def _map(path: Path) -> NDArray[Any]:
+    mapped = np.lib.format.open_memmap(path, mode="r")  # It refuses pickled objects.
+    if mapped.offset % _ALIGNMENT:
+        raise ValueError(f"the data of {path} is not aligned")
     # A plain view of the map: indexing np.memmap itself is several times slower.
-    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    return np.asarray(mapped)

@@ -4,12 +4,22 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 from typing import BinaryIO, TextIO
+
+from jethro.errors import ModelError
 
 PARTIAL_SUFFIX = ".partial"
 COMPRESSED = frozenset({".gz", ".bz2", ".xz"})
+
+_NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
+_FORBIDDEN = frozenset({errno.EACCES, errno.EPERM, errno.EROFS})
+
+# The files that this process is still writing.
+_partials: set[Path] = set()
+_starting_partial = Lock()
 
 
 @contextmanager
@@ -32,6 +42,34 @@ def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
             yield compressed
 
 
+@contextmanager
+def writing_model(folder: Path) -> Iterator[None]:
+    """Says what to do about a disk that is full, or a folder that is read-only."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM | _FORBIDDEN:
+            raise
+        remedy = "Make room" if error.errno in _NO_ROOM else "Make it writable, or use a copy"
+        raise ModelError(
+            f"Cannot write to {folder}: {os.strerror(error.errno or 0)}. {remedy}, and try again."
+        ) from error
+
+
+def remove_abandoned(path: Path) -> None:
+    """What killed writers of `path` have left. Call it only while no other can be writing."""
+    for partial in path.parent.glob(f".{path.name}.*{PARTIAL_SUFFIX}"):
+        partial.unlink(missing_ok=True)
+
+
+def remove_partial_files() -> None:
+    """For a process that is about to end without unwinding. It can start no other such file."""
+    _starting_partial.acquire(timeout=0.2)
+    for partial in [*_partials]:
+        with suppress(OSError):
+            partial.unlink()
+
+
 def sync_folder(folder: Path) -> None:
     """A new name is not sure to outlast a power cut until this is done. Windows has no way to."""
     if os.name == "posix":
@@ -45,19 +83,36 @@ def sync_folder(folder: Path) -> None:
 @contextmanager
 def _in_place_of(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # A device or a pipe is written to, never replaced.
-        yield path
+        with _naming(path, path):
+            yield path
         return
     path = path.resolve()
     if not path.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     try:
-        partial.touch()
-        if path.exists():
-            shutil.copymode(path, partial)
-        yield partial
-        with partial.open("ab") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with _naming(path, partial):
+            with _starting_partial:
+                _partials.add(partial)
+                partial.touch()
+            if path.exists():
+                shutil.copymode(path, partial)
+            yield partial
+            with partial.open("ab") as file:
+                os.fsync(file.fileno())
+            partial.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+        _partials.discard(partial)
+
+
+@contextmanager
+def _naming(path: Path, written: Path) -> Iterator[None]:
+    """An error in writing names no file, or one that the user has never heard of."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename == str(written) or (not error.filename and error.errno in _NO_ROOM):
+            error.filename = str(path)
+        raise

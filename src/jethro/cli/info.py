@@ -12,6 +12,7 @@ from jethro.cli.tables import print_table, print_text_table
 from jethro.corpus.cleaning import CleaningReport
 from jethro.corpus.preparing import CLEANING
 from jethro.errors import SettingsError
+from jethro.training.faults import reading_stages
 from jethro.training.manifest import NOTICE
 from jethro.training.records import schedules, settings_of
 from jethro.training.store import StageStore
@@ -28,7 +29,15 @@ def info(
 ) -> None:
     """Check a model's files, and describe its data, systems, settings and stages."""
     model = jethro.load(folder)
-    manifest, store = model.manifest, StageStore(folder, thorough=verify)
+    store = StageStore(folder, thorough=verify)
+    with reading_stages(store, model.manifest):
+        _describe(model, store, png)
+    if verify:
+        print("\nEvery checksum matches.")
+
+
+def _describe(model: jethro.Model, store: StageStore, png: Path | None) -> None:
+    folder, manifest = model.folder, model.manifest
     stages = {stage: store.open(stage) for stage in manifest.stages}
     curves = schedules(store, manifest)
     if png:
@@ -74,8 +83,6 @@ def info(
     )
     if model.taught or not default.is_imported:
         print(f"\n{NOTICE}")
-    if verify:
-        print("\nEvery checksum matches.")
 
 
 def _settings(model: jethro.Model) -> Iterator[dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -64,13 +65,32 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     logger.addHandler(logging.StreamHandler(sys.stderr))
     try:
-        app(prog_name="jethro")
+        _run()
     except (JethroError, OSError) as error:
         print(f"jethro: {_describe(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SettingsError) else 1)
 
 
+def _run() -> None:
+    try:
+        app(prog_name="jethro")
+    finally:
+        _flush_output()
+
+
+def _flush_output() -> None:
+    """Left to the interpreter's exit, a full disk would get a traceback."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # The reader has had enough, as `head` does.
+            sys.exit(1)
+        raise OSError(error.errno, error.strerror, "standard output") from None
+
+
 def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from jethro.corpus.pairs import Pair
-from jethro.errors import InputError, ModelError
-from jethro.files import replacing
+from jethro.errors import UNREADABLE, InputError, ModelError
+from jethro.files import replacing, writing_model
 from jethro.memory.fuzzy import terms_of
 from jethro.text.patterns import HAN
 from jethro.text.splitting import compiled
@@ -50,15 +50,17 @@ class Glossary:
         return cls({source: [*filter(None, forms)] for source, forms in targets.items()})
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / FILE_NAME) as file:
+        with writing_model(folder), replacing(folder / FILE_NAME) as file:
             json.dump(self.targets, file, ensure_ascii=False, indent=0)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             stored = json.loads(path.read_bytes()).items()
+            if not all(isinstance(forms, list) for _, forms in stored):
+                raise TypeError
             return cls.of(Pair(source, form) for source, forms in stored for form in forms or [""])
-        except (ValueError, TypeError, AttributeError, InputError):
+        except (*UNREADABLE, InputError):
             raise ModelError(f"The glossary is damaged: {path}. Store it again.") from None
 
     def __len__(self) -> int:

@@ -10,9 +10,10 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
-from jethro.errors import ModelError
-from jethro.files import PARTIAL_SUFFIX, replacing, sync_folder
+from jethro.errors import UNREADABLE, ModelError
+from jethro.files import remove_abandoned, replacing, sync_folder, writing_model
 from jethro.memory.store import key_of
+from jethro.smt.alignment.model import MAX_TOKENS
 
 FILE_NAME = "taught.jsonl"
 _LOCK = ".taught.lock"
@@ -34,8 +35,9 @@ class Lesson:
         words = tuple(stored["source_words"]), tuple(stored["target_words"])
         links = tuple((source, target) for source, target in stored["links"])
         texts = stored["source"], stored["target"], stored["stage"], *words[0], *words[1]
-        if not all(isinstance(text, str) for text in texts):
-            raise TypeError("not text")
+        "".join(texts).encode()  # Raises unless all are text that can be written again.
+        if max(map(len, words)) > MAX_TOKENS or [*links] != sorted({*links}):
+            raise ValueError("no aligner gives these")
         if not all(i in range(len(words[0])) and j in range(len(words[1])) for i, j in links):
             raise ValueError("a link points outside its sentence")
         return cls(stored["source"], stored["target"], stored["stage"], *words, links)
@@ -71,25 +73,27 @@ class LessonLog:
     def append(self, lessons: Iterable[Lesson]) -> None:
         """They are on the disk when this returns."""
         lines = "".join(map(Lesson.line, lessons)).encode()
-        with self._lock:
+        with writing_model(self._path.parent), self._lock:
             if not self._path.exists():
                 self._write([])
-            with self._path.open("r+b") as file:
-                self._catch_up(file)
-                file.seek(self._read_up_to)
-                file.truncate()
-                file.write(lines)
-                file.flush()
-                os.fsync(file.fileno())
+            self.read()
+            os.truncate(self._path, self._read_up_to)
+            try:
+                with self._path.open("ab") as file:
+                    file.write(lines)
+                    file.flush()
+                    os.fsync(file.fileno())
+            except OSError:  # Of pairs that a full disk has cut short, none is taught.
+                os.truncate(self._path, self._read_up_to)
+                raise
 
     def rewrite(self, change: Callable[[Lessons], Iterable[Lesson]]) -> None:
         """Keep only what `change` returns. No other text stays in the file."""
-        with self._lock:
+        with writing_model(self._path.parent), self._lock:
             self._write([*change(self.read())])
 
     def _write(self, lessons: list[Lesson]) -> None:
-        for abandoned in self._path.parent.glob(f".{FILE_NAME}.*{PARTIAL_SUFFIX}"):
-            abandoned.unlink()
+        remove_abandoned(self._path)
         with replacing(self._path) as file:
             print(json.dumps({"log": secrets.token_hex(8)}), file=file)
             file.writelines(map(Lesson.line, lessons))
@@ -113,7 +117,7 @@ class LessonLog:
         for number, line in enumerate(lines, start=self._lines + 1):
             try:
                 lesson = Lesson.parse(line)
-            except (ValueError, KeyError, TypeError):
+            except UNREADABLE:
                 raise self._damaged(number, "Restore the file, or delete that line") from None
             lessons.pop(key := key_of(lesson.source), None)
             lessons[key] = lesson

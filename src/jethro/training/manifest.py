@@ -2,15 +2,18 @@
 
 import hashlib
 import json
+import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
-from jethro.errors import ModelError
+from jethro.errors import UNREADABLE, ModelError
 from jethro.files import replacing
 from jethro.training.systems import FEATURE_NETWORKS, Kind
 
 FILE_NAME = "manifest.json"
+STAGES, SCRATCH = "stages", "unfinished"
 FORMAT = "jethro-model"
 FORMAT_VERSION = 1
 NOTICE = (
@@ -24,9 +27,9 @@ def digest(value: Any) -> str:
     return hashlib.sha256(encoded).hexdigest()[:16]
 
 
-def damaged(path: Path, problem: str) -> ModelError:
-    # Training rebuilds a damaged stage, but will not write beside a manifest that it cannot read.
-    remedy = "train into a new folder" if path.name == FILE_NAME else "run its training again"
+def damaged(path: Path, problem: str, *, rebuilds: bool = True) -> ModelError:
+    """`rebuilds` says that training would mend it, as it does a stage that fails its checksums."""
+    remedy = "run its training again" if rebuilds else "train into a new folder"
     return ModelError(f"The model is damaged: {path} {problem}. Restore it, or {remedy}.")
 
 
@@ -50,7 +53,22 @@ class SystemRecord:
     @classmethod
     def of(cls, stored: dict[str, Any]) -> Self:
         members = {name: cls.of(member) for name, member in stored.get("members", {}).items()}
-        return replace(cls(**stored), members={**members})
+        record = replace(cls(**stored), members={**members})
+        if not record._is_sound:
+            raise ValueError
+        return record
+
+    @property
+    def _is_sound(self) -> bool:
+        return (
+            self.kind in get_args(Kind)
+            and "corpus" in self.stages
+            and all(isinstance(name, str) for name in [*self.stages.values(), *self.features])
+            and isinstance(self.dev_bleu, int | float | None)
+            and isinstance(self.dev_pairs, int)
+            and isinstance(self.max_words, int)
+            and self.max_words > 0
+        )
 
     @property
     def own_features(self) -> list[str]:
@@ -88,6 +106,7 @@ class Manifest:
             problem = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
             raise ModelError(f"{folder} is not a model: {problem}. Make one with `jethro train`.")
         try:
+            _refuse_links(folder, is_top=True)
             stored = json.loads(path.read_bytes())
             if stored.get("format") != FORMAT:
                 raise ModelError(f"{folder} is not a model: another program wrote its {FILE_NAME}.")
@@ -98,8 +117,31 @@ class Manifest:
                 )
             model = stored["model"]
             if digest(model) != stored["checksum"]:
-                raise damaged(path, "does not match its checksum")
+                raise damaged(path, "does not match its checksum", rebuilds=False)
             systems = {name: SystemRecord.of(record) for name, record in model["systems"].items()}
-            return cls(**model | {"systems": systems})
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise damaged(path, "cannot be read as a manifest") from None
+            manifest = cls(**model | {"systems": systems})
+            if not (is_language_name(manifest.source) and is_language_name(manifest.target)):
+                raise ValueError
+            return manifest
+        except UNREADABLE:
+            raise damaged(path, "cannot be read as a manifest", rebuilds=False) from None
+
+
+def is_language_name(name: str) -> bool:
+    """It becomes the suffix of a corpus' files, so it may lead to no other folder."""
+    return isinstance(name, str) and not {*name} & {*"/\\\0"}
+
+
+def _refuse_links(folder: Path, *, is_top: bool) -> None:
+    """A link would be read, or written, outside the model. A pipe would never answer."""
+    # Training may be removing a stage, and another user's unfinished work may be closed to us.
+    with suppress(FileNotFoundError, PermissionError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if not is_top or entry.name in (STAGES, SCRATCH):
+                    _refuse_links(Path(entry), is_top=False)
+            elif not entry.is_file(follow_symlinks=False):
+                raise ModelError(
+                    f"{entry.path} is a link or a special file, which a model may not hold. "
+                    "Put a plain file or folder in its place."
+                )

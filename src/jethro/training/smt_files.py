@@ -1,6 +1,8 @@
 """The files of a statistical system's stages."""
 
+from dataclasses import fields
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -32,4 +34,12 @@ def load_weights(tuning_stage: Path) -> Vector:
 
 
 def search_settings(system: SystemRecord) -> SearchSettings | ChartSettings:
-    return (ChartSettings if system.kind == "hiero" else SearchSettings)(**system.search)
+    """Checked here, since a validator would take longer to import than a model to load."""
+    settings = (ChartSettings if system.kind == "hiero" else SearchSettings)(**system.search)
+    for field in fields(settings):
+        value, (_, *bounds) = getattr(settings, field.name), get_args(field.type)
+        if not all(
+            getattr(each, "ge", value) <= value <= getattr(each, "le", value) for each in bounds
+        ):
+            raise ValueError(f"{field.name} cannot be {value}")
+    return settings

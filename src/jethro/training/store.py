@@ -10,7 +10,7 @@ from typing import Any
 from jethro.errors import UNREADABLE, ModelError
 from jethro.files import sync_folder
 from jethro.training.checksums import Checksums
-from jethro.training.manifest import FORMAT_VERSION, damaged, digest
+from jethro.training.manifest import FORMAT_VERSION, STAGES, damaged, digest
 
 _SEAL = "stage.json"
 STAGE_NAME = re.compile(r"[a-z_+]+-[0-9a-f]{16}")
@@ -24,7 +24,7 @@ def stage_name(kind: str, *inputs: Any) -> str:
 class StageStore:
     def __init__(self, model_folder: Path, *, thorough: bool = False) -> None:
         """With `thorough`, even a large file that has passed before is read in full."""
-        self.folder = model_folder / "stages"
+        self.folder = model_folder / STAGES
         self._checksums = Checksums(model_folder, trust_notes=not thorough)
         self._verified: set[Path] = set()
 
@@ -89,7 +89,7 @@ class StageStore:
 
     def _read_seal(self, name: str) -> dict[str, Any]:
         if not STAGE_NAME.fullmatch(name):
-            raise damaged(self.folder, f"cannot have a stage {name!r}")
+            raise damaged(self.folder, f"cannot have a stage {name!r}", rebuilds=False)
         path = self.folder / name / _SEAL
         try:
             seal: dict[str, Any] = read_json(path)
@@ -113,6 +113,9 @@ def read_json(path: Path) -> Any:
 def _files_in(folder: Path) -> dict[str, Path]:
     """By their paths within it. Hidden ones, which file managers leave, are never read."""
     files = (
-        Path(parent, name) for parent, _, names in os.walk(folder) for name in names if name[0] != "."
+        Path(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name[0] != "."
     )
     return {file.relative_to(folder).as_posix(): file for file in sorted(files)}

@@ -3,18 +3,19 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from jethro.errors import ModelError
-from jethro.files import PARTIAL_SUFFIX, sync_folder
+from jethro import _native
+from jethro.errors import ModelError, SettingsError
+from jethro.files import PARTIAL_SUFFIX, remove_abandoned, sync_folder, writing_model
 from jethro.memory import glossary, lessons
 from jethro.text.languages import base_language, normal_code
 from jethro.training import manifest as manifest_file
-from jethro.training.manifest import Manifest, SystemRecord
+from jethro.training.manifest import SCRATCH, Manifest, SystemRecord, damaged, is_language_name
 from jethro.training.store import STAGE_NAME, StageStore
 
 _LOCK = ".jethro.lock"
@@ -36,32 +37,45 @@ class Purpose:
 
 def check_destination(folder: Path) -> None:
     """Training may write only into a new folder, an empty one or a model."""
+    # Listed first, because another run writes its manifest before anything that would be foreign.
+    is_taken = folder.exists() and (not folder.is_dir() or any(map(_is_foreign, folder.iterdir())))
     if (folder / manifest_file.FILE_NAME).exists():
         Manifest.read(folder)
-    elif folder.exists() and (not folder.is_dir() or any(map(_is_foreign, folder.iterdir()))):
+    elif is_taken:
         raise ModelError(f"{folder} holds something other than a model. Choose a new folder.")
 
 
 def _is_foreign(path: Path) -> bool:
     """A run that was killed before its first manifest can have left these two files."""
-    return path.name != _LOCK and not path.match(f".{manifest_file.FILE_NAME}.*{PARTIAL_SUFFIX}")
+    is_ours = path.name == _LOCK or path.match(f".{manifest_file.FILE_NAME}.*{PARTIAL_SUFFIX}")
+    return not is_ours or path.is_symlink()
 
 
 @contextmanager
 def open_workspace(folder: Path, purpose: Purpose) -> Iterator["Workspace"]:
     """Hold the folder for one training run."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK).acquire(blocking=False)
-    except Timeout:
-        raise ModelError(f"Another run is training {folder}. Wait for it to end.") from None
-    with lock:
+    for language in (purpose.source, purpose.target):
+        if not is_language_name(language):
+            raise SettingsError(f"{language!r} cannot name a language. Use a code, such as zh.")
+    with writing_model(folder), _locked(folder):
         check_destination(folder)
+        remove_abandoned(folder / manifest_file.FILE_NAME)
         if not (folder / manifest_file.FILE_NAME).exists():
             _blank(purpose).write(folder)
         workspace = Workspace(folder, purpose)
-        yield workspace
+        try:
+            yield workspace
+        except _native.InconsistentData as error:
+            raise damaged(folder, "has arrays that do not fit together", rebuilds=False) from error
         workspace.finish()
+
+
+def _locked(folder: Path) -> AbstractContextManager[object]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise ModelError(f"Another run is training {folder}. Wait for it to end.") from None
 
 
 def _blank(purpose: Purpose) -> Manifest:
@@ -106,7 +120,7 @@ class Workspace:
         self.manifest = earlier if same_data else _blank(purpose)
         self.store = StageStore(folder, thorough=True)
         # What a killed run resumes from.
-        self.scratch = folder / "unfinished"
+        self.scratch = folder / SCRATCH
         self.scratch.mkdir(exist_ok=True)
 
     def stage(self, name: str, build: Callable[[Path], None]) -> Path:
@@ -116,9 +130,13 @@ class Workspace:
             folder = self.scratch / name
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-            build(folder)
-            self.store.remove(name, self.scratch)  # a damaged one
-            self.store.add(name, folder, time.monotonic() - started)
+            try:
+                build(folder)
+                self.store.remove(name, self.scratch)  # a damaged one
+                self.store.add(name, folder, time.monotonic() - started)
+            except OSError:  # A disk that is full gets its room back.
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
         return self.store.open(name)
 
     def stage_of(self, system: str, role: str) -> Path:

@@ -1,7 +1,7 @@
 """A trained model folder, opened for use."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import product
 from os import PathLike
@@ -16,6 +16,7 @@ from jethro.memory.glossary import Glossary
 from jethro.neural.settings import Switches
 from jethro.smt.stateless import Feature
 from jethro.text.tokens import Span
+from jethro.training.faults import reading_stages
 from jethro.training.manifest import Manifest
 from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
@@ -41,6 +42,8 @@ AnyPath = str | PathLike[str]
 
 
 def check_line(line: str, number: int, limit: int = MAX_LINE_CHARACTERS) -> None:
+    if not isinstance(line, str):
+        raise TypeError(f"line {number} is {type(line).__name__}, and must be str")
     if len(line) > limit:
         raise InputError(
             f"Line {number} has {len(line):,} characters, and the limit is {limit:,}. "
@@ -91,6 +94,8 @@ class Model:
             if system.dev_pairs < _PAIRS_TO_TRUST_A_NETWORK
         }
         rivals = [name for name in self._usable if name not in pooled]
+        if not rivals:
+            raise ModelError(f"{self.folder} has no system that runs without features of your own.")
         return max(rivals, key=lambda name: systems[name].dev_bleu or 0)
 
     @property
@@ -201,7 +206,8 @@ class Model:
 
     def realign_taught(self, threads: int | None = None) -> None:
         """Training does this last, so that no reader has to."""
-        self._teacher.save_alignments(thread_count(threads))
+        with self._loading():
+            self._teacher.save_alignments(thread_count(threads))
 
     @property
     def glossary(self) -> Glossary:
@@ -283,7 +289,8 @@ class Model:
         request = replace(self._request(threads, glossary, exact_matches), switches=switches)
         results = {name: self._translate(sources, name, request) for name in names}
         outputs = {name: [each.text for each in found] for name, found in results.items()}
-        evaluation = evaluator.score(outputs, sources, translations)
+        with self._loading():
+            evaluation = evaluator.score(outputs, sources, translations)
         return replace(
             evaluation, exact_matches=sum(each.exact_match for each in results[names[0]])
         )
@@ -301,7 +308,7 @@ class Model:
         names = [self._known(system)] if system else self._usable
         for network, name in product(reversed(CONTEXT_NETWORKS), names):
             if network in self.manifest.systems[name].features:
-                with self._translator(name).pipeline(Request(threads=1)) as pipeline:
+                with self._loading(), self._translator(name).pipeline(Request(1)) as pipeline:
                     return disambiguate(pipeline, line, span, network, limit)
         raise SettingsError(
             f"{system or self.folder} has no ICDM or SCDM. Train a system such as hiero+icdm."
@@ -314,7 +321,8 @@ class Model:
         name = self._known(system or next((s for s in STATISTICAL if s in self.systems), "phrase"))
         if name not in STATISTICAL:
             raise SettingsError(f"Moses cannot run {name}. Export phrase or hiero.")
-        return export_system(self.store, self.manifest.systems[name], Path(out))
+        with self._loading():
+            return export_system(self.store, self.manifest.systems[name], Path(out))
 
     def _translate(
         self, lines: list[str], system: str | None, request: Request
@@ -350,14 +358,8 @@ class Model:
                 )
         return self._translators[name]
 
-    @contextmanager
-    def _loading(self) -> Iterator[None]:
-        try:
-            yield
-        except ModelError:
-            if Manifest.read(self.store.folder.parent) == self.manifest:
-                raise
-            raise ModelError(f"{self.folder} has been trained again. Load it again.") from None
+    def _loading(self) -> AbstractContextManager[None]:
+        return reading_stages(self.store, self.manifest, runs_own_code=bool(self._features))
 
     def _known(self, system: str | None) -> str:
         if not system:

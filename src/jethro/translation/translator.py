@@ -89,8 +89,13 @@ class Translator:
             return
         # A search reads the overlay without Python's lock, and no other thread may change it then.
         with self._teaching:
-            self._overlay.follow(request.lessons)
-            yield self._pipeline(request, self._overlay)
+            overlay = self._overlay
+            try:
+                overlay.follow(request.lessons)
+            except BaseException:  # After Ctrl-C it is half changed.
+                del self._overlay
+                raise
+            yield self._pipeline(request, overlay)
 
     def _pipeline(self, request: Request, taught: Taught | None) -> Pipeline:
         numbering, recalls = self._numbering, request.exact_matches
