@@ -8,9 +8,10 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from jethro.files import replacing_bytes
 from jethro.neural.averaging import Average
 from jethro.neural.schedule import Schedule
 
@@ -34,9 +35,9 @@ def save_checkpoint(
         for group, members in groups.items()
         for name, tensor in members.items()
     }
-    partial = path.with_suffix(".partial")
-    save_file(tensors, partial, metadata={"schedule": json.dumps(asdict(schedule))})
-    partial.replace(path)
+    # `save_file` would not raise OSError on a full disk.
+    with replacing_bytes(path) as file:
+        file.write(save(tensors, metadata={"schedule": json.dumps(asdict(schedule))}))
 
 
 def load_checkpoint(
