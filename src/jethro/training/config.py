@@ -53,6 +53,11 @@ class Config(Section):
     def extraction(self, kind: Kind) -> RuleSettings | GrammarSettings:
         return self.grammar if kind == "hiero" else self.rules
 
+    @property
+    def instance_inputs(self) -> tuple[InstanceSettings, int | None]:
+        """Only forced decoding reads the chart's span."""
+        return self.instances, self.chart.max_span if self.instances.forced_decoding else None
+
 
 _PAPER_FEATURE = {"max_words": 30_000, "min_count": 1, "shortlist": 10_000, "dropout": 0.0}
 PRESETS: dict[str, Tables] = {

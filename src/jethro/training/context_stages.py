@@ -76,7 +76,7 @@ class ContextStages:
             find(train, Links.load(self._base("alignment"))).save(folder / TRAIN)
             find(dev, self._dev_links).save(folder / DEV)
 
-        inputs = self._base("rules").name, config.instances, config.chart.max_span
+        inputs = self._base("rules").name, *config.instance_inputs
         return self.workspace.stage(stage_name("instances", *inputs), build)
 
     def _build_context(self, instances: Path, folder: Path) -> None:

@@ -82,7 +82,7 @@ def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, Net
     if not system.is_neural:
         rules = workspace.manifest.systems[system.kind].stages["rules"]
         is_joint = system.network_role == JOINT_NETWORK
-        own = config.nnjm if is_joint else (config.context, config.instances, config.chart.max_span)
+        own = config.nnjm if is_joint else (config.context, *config.instance_inputs)
         return digest([rules, own, config.trainer, job.seed])
     inputs: list[object] = [job.corpus_stage, config.trainer, job.seed]
     if system.pretrained:
