@@ -36,6 +36,7 @@ def align(
     from jethro.smt.formats.writing import lines_of
     from jethro.training.aligning import align_corpus, align_with_model
     from jethro.training.config import load_config
+    from jethro.training.faults import reading_stages
 
     threads, settings = thread_count(threads), load_config(overrides=config).alignment
     model = jethro.load(folder) if folder else None
@@ -45,7 +46,8 @@ def align(
         raise SettingsError("Name the languages with --from and --to, or a model with --model.")
     pairs = [pair for path in corpus for pair in read_corpus(path, source, target, encoding)]
     if model:
-        found = align_with_model(pairs, model.manifest, model.store, threads)
+        with reading_stages(model.store, model.manifest):
+            found = align_with_model(pairs, model.manifest, model.store, threads)
     else:
         found = align_corpus(
             pairs,

@@ -12,6 +12,7 @@ from jethro.cli.streaming import batches_of
 from jethro.corpus.preparing import SOURCE_CODEC, TARGET_CODEC
 from jethro.smt.formats.escaping import escape_for_moses, unescape
 from jethro.text.codec import Codec
+from jethro.training.faults import reading_stages
 
 log = logging.getLogger(__name__)
 
@@ -73,4 +74,5 @@ def detokenize(folder: ModelFolder, file: InputFile = None) -> None:
 def _codec(folder: Path, name: str) -> Codec:
     model = jethro.load(folder)
     corpus = model.manifest.systems[model.default_system].stages["corpus"]
-    return Codec.load(model.store.open(corpus, name) / name)
+    with reading_stages(model.store, model.manifest):
+        return Codec.load(model.store.open(corpus, name) / name)

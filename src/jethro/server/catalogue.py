@@ -11,6 +11,7 @@ from jethro.errors import InputError, ModelError, SettingsError
 from jethro.memory.glossary import Glossary
 from jethro.text.languages import base_language, best_matches, script_of
 from jethro.training.corpus_files import load_numbering
+from jethro.training.faults import reading_stages
 from jethro.training.manifest import FILE_NAME
 from jethro.translation.model import Model
 
@@ -62,9 +63,11 @@ class Served:
         version, model = self._version(), Model(self._folder, device=self._options.device)
         self._model, self._loaded = model, version
         self.source, self.target = model.manifest.source, model.manifest.target
-        self._numbering = load_numbering(model.store, model.manifest.systems[model.default_system])
+        with reading_stages(model.store, model.manifest):
+            system = model.manifest.systems[model.default_system]
+            self._numbering = load_numbering(model.store, system)
+            word = next(filter(str.isalpha, self._numbering.source_vocabulary.words), "a")
         # Any mistake shows now, and the first request waits for no loading.
-        word = next(filter(str.isalpha, self._numbering.source_vocabulary.words), "a")
         model.translate([word], exact_matches=False, **self.options())
 
     def _version(self) -> tuple[int, int] | None:
