@@ -14,7 +14,6 @@ from jethro.corpus.preparing import CLEANING
 from jethro.errors import SettingsError
 from jethro.training.faults import reading_stages
 from jethro.training.manifest import NOTICE
-from jethro.training.records import schedules, settings_of
 from jethro.training.store import StageStore
 
 
@@ -37,6 +36,8 @@ def info(
 
 
 def _describe(model: jethro.Model, store: StageStore, png: Path | None) -> None:
+    from jethro.training.records import schedules  # imports pydantic
+
     folder, manifest = model.folder, model.manifest
     stages = {stage: store.open(stage) for stage in manifest.stages}
     curves = schedules(store, manifest)
@@ -86,6 +87,8 @@ def _describe(model: jethro.Model, store: StageStore, png: Path | None) -> None:
 
 
 def _settings(model: jethro.Model) -> Iterator[dict[str, str]]:
+    from jethro.training.records import settings_of
+
     for name, system in model.manifest.systems.items():
         for number, (part, values) in enumerate(settings_of(model.store, system).items()):
             shown = (

@@ -134,13 +134,14 @@ def is_language_name(name: str) -> bool:
 
 def _refuse_links(folder: Path, *, is_top: bool) -> None:
     """A link would be read, or written, outside the model. A pipe would never answer."""
-    # Training may be removing a stage, and another user's unfinished work may be closed to us.
-    with suppress(FileNotFoundError, PermissionError), os.scandir(folder) as entries:
+    # Training may be removing what is listed here.
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                if not is_top or entry.name in (STAGES, SCRATCH):
+                is_read = not is_top or entry.name == STAGES
+                if is_read or (entry.name == SCRATCH and os.access(entry, os.W_OK)):
                     _refuse_links(Path(entry), is_top=False)
-            elif not entry.is_file(follow_symlinks=False):
+            elif not entry.is_file(follow_symlinks=False) and os.path.lexists(entry):
                 raise ModelError(
                     f"{entry.path} is a link or a special file, which a model may not hold. "
                     "Put a plain file or folder in its place."
