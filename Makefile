@@ -37,7 +37,8 @@ sanitize: setup
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python tests/sanitized.py build/sanitized \
 		tests/smt tests/context/test_instances.py tests/advice/test_recommender.py \
-		tests/advice/test_decoding.py tests/advice/test_mixer.py tests/memory/test_taught.py
+		tests/advice/test_decoding.py tests/advice/test_mixer.py tests/memory/test_taught.py \
+		tests/training/test_forged_models.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from hypothesis import settings
+from old_models import FOLDER, unpack
 from toy_language import SYSTEMS, quick, toy_pairs, write_corpus
 
 import jethro
@@ -36,3 +37,9 @@ def copy(model, tmp_path):
     """The same model in a folder of its own, to be taught or changed."""
     shutil.copytree(model.folder, tmp_path / "copy", copy_function=os.link)
     return jethro.load(tmp_path / "copy")
+
+
+@pytest.fixture
+def small_folder(tmp_path):
+    """A model with every kind of stage, taught pairs and a glossary, which needs no training."""
+    return unpack(FOLDER / "format-1.tar.xz", tmp_path)[0]
