@@ -37,7 +37,7 @@ class ArrayRecord:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Open the arrays by memory map."""
-        return cls(**{field.name: _map(folder / f"{field.name}.npy") for field in fields(cls)})
+        return cls(**{field.name: map_array(folder / f"{field.name}.npy") for field in fields(cls)})
 
 
 def offsets_of(lengths: ArrayLike) -> Offsets:
@@ -86,6 +86,21 @@ def pair_keys(first: NDArray[np.integer], second: Ids) -> Offsets:
     return keys
 
 
+def sort_with_places(ids: Ids) -> tuple[Ids, Ids]:
+    """The sorted ids and their stable order. One sort of both is much faster than `argsort`."""
+    keys = pair_keys(ids, np.arange(len(ids), dtype=np.int32))
+    keys.sort()
+    order = keys.astype(np.int32)
+    keys >>= 32
+    return keys.astype(np.int32), order
+
+
+def take_records(records: NDArray[np.void], rows: NDArray[np.integer]) -> NDArray[np.void]:
+    """NumPy copies rows of plain numbers much faster than it does records."""
+    numbers = records.view(np.int32).reshape(len(records), records.itemsize // 4)
+    return numbers.take(rows, axis=0).ravel().view(records.dtype)
+
+
 def save_array(path: Path, array: NDArray[Any]) -> None:
     """As `np.save`, whose error does not say that the disk is full. Ctrl-C stops this, too."""
     with path.open("wb") as file:
@@ -93,7 +108,7 @@ def save_array(path: Path, array: NDArray[Any]) -> None:
         np.lib.format.write_array(SimpleNamespace(write=file.write), array, allow_pickle=False)
 
 
-def _map(path: Path) -> NDArray[Any]:
+def map_array(path: Path) -> NDArray[Any]:
     mapped = np.lib.format.open_memmap(path, mode="r")  # It refuses pickled objects.
     if mapped.offset % _ALIGNMENT:
         raise ValueError(f"the data of {path} is not aligned")
