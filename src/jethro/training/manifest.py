@@ -106,7 +106,7 @@ class Manifest:
             problem = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
             raise ModelError(f"{folder} is not a model: {problem}. Make one with `jethro train`.")
         try:
-            _refuse_links(folder, is_top=True)
+            _refuse_links(folder)
             stored = json.loads(path.read_bytes())
             if stored.get("format") != FORMAT:
                 raise ModelError(f"{folder} is not a model: another program wrote its {FILE_NAME}.")
@@ -132,15 +132,16 @@ def is_language_name(name: str) -> bool:
     return isinstance(name, str) and not {*name} & {*"/\\\0"}
 
 
-def _refuse_links(folder: Path, *, is_top: bool) -> None:
+def _refuse_links(folder: Path, part: str = "") -> None:
     """A link would be read, or written, outside the model. A pipe would never answer."""
     # Training may be removing what is listed here.
     with suppress(FileNotFoundError), os.scandir(folder) as entries:
         for entry in entries:
+            within = part or entry.name
             if entry.is_dir(follow_symlinks=False):
-                is_read = not is_top or entry.name == STAGES
-                if is_read or (entry.name == SCRATCH and os.access(entry, os.W_OK)):
-                    _refuse_links(Path(entry), is_top=False)
+                # Another user's unfinished work may be closed to us, and then is never touched.
+                if within == STAGES or (within == SCRATCH and os.access(entry, os.X_OK)):
+                    _refuse_links(Path(entry), within)
             elif not entry.is_file(follow_symlinks=False) and os.path.lexists(entry):
                 raise ModelError(
                     f"{entry.path} is a link or a special file, which a model may not hold. "
