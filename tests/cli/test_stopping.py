@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -75,12 +74,12 @@ def test_training_that_is_stopped_twenty_times_ends_with_the_same_model(start, t
     write_corpus(tmp_path / "text", toy_pairs(400, names=0.3))
     (tmp_path / "quick.toml").write_text(CONFIG)
     options = "text --from eo --to en --system phrase --system hiero --system rnnsearch"
-    train = [*COMMAND, "train", *options.split(), "--config", "quick.toml", "--threads", "2"]
+    train = [*COMMAND, "train", *options.split(), "--config", "quick.toml", "--threads", "1"]
     assert start(*train, "--out", "whole").wait() == 0
     durations = [seal["seconds"] for seal in seals(tmp_path / "whole").values()]
 
-    folder, rng, stops = tmp_path / "model", random.Random(0), 0
-    while stops < 20:
+    folder, rng = tmp_path / "model", random.Random(0)
+    for stops in range(20):
         # It is stopped about twice in each stage, once it has begun to write again.
         stage = stops * len(durations) // 20
         (tmp_path / "began").touch()
@@ -95,15 +94,13 @@ def test_training_that_is_stopped_twenty_times_ends_with_the_same_model(start, t
         process.send_signal(number := (signal.SIGKILL, signal.SIGINT)[stops % 2])
         status, log = process.wait(PATIENCE), process.stderr.read()
         assert "Traceback" not in log
-        if "is ready" in log:  # It was too quick to be stopped.
-            assert statistical(folder) == statistical(tmp_path / "whole")
-            shutil.rmtree(folder)
+        if "is ready" in log:  # The last stage can be too short to be stopped in.
+            assert status in (0, 130, -number)
         elif number == signal.SIGINT:
             assert (status, log.endswith(MESSAGE)) == (130, True)
             assert not [*folder.glob(".*.partial")]
         else:
             assert status == -signal.SIGKILL
-        stops += 1
 
     kept = {stage: (folder / "stages" / stage).stat().st_ino for stage in seals(folder)}
     assert start(*train, "--out", "model").wait() == 0

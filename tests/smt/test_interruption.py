@@ -37,9 +37,9 @@ def parsing(model, threads):
 def aligning(model, threads):
     aligner = load_aligner(model.store, model.manifest.systems["phrase"].stages["alignment"])
     text = Text.spelt(Sentences.of(RNG.integers(3, 6, (300, 250))), ["a", "b", "c"])
-    bitext = Bitext(text, text)
+    bitext = Bitext(text, text, threads)
     weights = aligner.evidence(bitext).model(bitext, aligner.counts.jumps, aligner.settings)
-    return lambda: bitext.choices(weights, 0.5, threads)
+    return lambda: bitext.links(weights, aligner.settings)
 
 
 def candidates(count=100_000):

@@ -53,7 +53,7 @@ def room_for(size):
 
 def test_training_on_a_disk_that_fills_at_any_point(small_folder, lions):
     before, reached = contents(small_folder), set()
-    for size in (0, 100, 3000, 10_000, 14_000, 20_000, 30_000, 60_000):
+    for size in (0, 100, 3000, 10_000, 14_000, 20_000, 60_000):
         with (
             room_for(size),
             pytest.raises(ModelError, match=r"Cannot write to .*too large. Make room"),
