@@ -14,8 +14,20 @@ class SettingsError(JethroError):
 
 
 class ModelError(JethroError):
-    """A model folder is missing, damaged, too new or in use."""
+    """A model folder is missing, damaged, too new, in use or not writable."""
 
 
 class ClusterError(JethroError):
     """A cluster cannot do its work."""
+
+
+# What code raises on data of another shape than it expects.
+UNREADABLE = (
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)

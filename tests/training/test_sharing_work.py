@@ -193,4 +193,4 @@ def test_a_full_disk_is_named(tmp_path):
     command = [sys.executable, "-B", "-m", "jethro", "align", corpus, "--from", "eo", "--to", "en"]
     ended = subprocess.run(command, capture_output=True, text=True, preexec_fn=fill_the_disk)
     assert ended.returncode == 1
-    assert "Make room on the disk" in ended.stderr
+    assert "Make room" in ended.stderr

@@ -12,8 +12,9 @@ from jethro.cli.tables import print_table, print_text_table
 from jethro.corpus.cleaning import CleaningReport
 from jethro.corpus.prepared import CLEANING
 from jethro.errors import SettingsError
+from jethro.training.faults import reading_stages
 from jethro.training.manifest import NOTICE
-from jethro.training.records import schedules, settings_of
+from jethro.training.store import StageStore
 
 
 def info(
@@ -21,10 +22,23 @@ def info(
     png: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the networks' training curves.")
     ] = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Read every file in full, even if it has passed before.")
+    ] = False,
 ) -> None:
     """Check a model's files, and describe its data, systems, settings and stages."""
     model = jethro.load(folder)
-    manifest, store = model.manifest, model.store
+    store = StageStore(folder, thorough=verify)
+    with reading_stages(store, model.manifest):
+        _describe(model, store, png)
+    if verify:
+        print("\nEvery checksum matches.")
+
+
+def _describe(model: jethro.Model, store: StageStore, png: Path | None) -> None:
+    from jethro.training.records import schedules  # imports pydantic
+
+    folder, manifest = model.folder, model.manifest
     stages = {stage: store.open(stage) for stage in manifest.stages}
     curves = schedules(store, manifest)
     if png:
@@ -73,6 +87,8 @@ def info(
 
 
 def _settings(model: jethro.Model) -> Iterator[dict[str, str]]:
+    from jethro.training.records import settings_of
+
     for name, system in model.manifest.systems.items():
         for number, (part, values) in enumerate(settings_of(model.store, system).items()):
             shown = (

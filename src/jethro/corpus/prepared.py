@@ -19,6 +19,16 @@ SOURCE_VOCABULARY, TARGET_VOCABULARY = "source.vocabulary.json", "target.vocabul
 TRAIN, TRAIN_PAIRS = "train", "train.jsonl"
 MASKER, CLEANING = "masker.json", "cleaning.json"
 DEV, DEV_PAIRS, PARTNERS = "dev", "dev.jsonl", "partners"
+# All that a stage reads of the training set.
+TRAINING_PARTS = (
+    TRAIN,
+    PARTNERS,
+    SOURCE_CODEC,
+    TARGET_CODEC,
+    MASKER,
+    SOURCE_VOCABULARY,
+    TARGET_VOCABULARY,
+)
 
 
 @dataclass(frozen=True, eq=False)

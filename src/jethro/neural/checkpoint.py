@@ -2,16 +2,16 @@
 
 import json
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from jethro.files import replacing_bytes
 from jethro.neural.averaging import Average
 from jethro.neural.schedule import Schedule
 
@@ -62,11 +62,9 @@ def save_checkpoint(
         for group, members in groups.items()
         for name, tensor in members.items()
     }
-    partial = path.with_suffix(".partial")
-    save_file(tensors, partial, metadata={"schedule": json.dumps(asdict(schedule))})
-    with partial.open("ab") as file:  # Or a power cut could leave the name without the contents.
-        os.fsync(file.fileno())
-    partial.replace(path)
+    # `save_file` would not raise OSError on a full disk.
+    with replacing_bytes(path) as file:
+        file.write(save(tensors, metadata={"schedule": json.dumps(asdict(schedule))}))
 
 
 def read_checkpoint(path: Path) -> Checkpoint | None:

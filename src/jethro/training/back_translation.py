@@ -50,7 +50,9 @@ def back_translate(
         config.transformer,
         config.trainer,
     )
-    name = stage_name("back_translation", alignment.name, job.mono, settings, job.minutes, job.seed)
+    name = stage_name(
+        "back_translation", data.stage, alignment.name, job.mono, settings, job.minutes, job.seed
+    )
     sources, targets, guide = read_json(workspace.stage(name, build) / _PAIRS)
     return (sources, targets, Sentences.of(guide)) if sources else None
 

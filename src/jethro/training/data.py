@@ -12,7 +12,7 @@ from jethro.arrays import Offsets
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.corpus.numbering import Numbering
 from jethro.corpus.pairs import Pair
-from jethro.corpus.prepared import PreparedCorpus
+from jethro.corpus.prepared import TRAINING_PARTS, PreparedCorpus
 from jethro.corpus.preparing import prepare
 from jethro.corpus.sources import Sources, Spelt
 from jethro.memory.store import Memory
@@ -28,6 +28,8 @@ _PAIRS_PER_COMPARISON, _MAX_COMPARISON_PAIRS = 3, 1000
 @dataclass(frozen=True)
 class Data:
     stage: str
+    # Another dev set leaves this as it is.
+    training_digest: str
     corpus: PreparedCorpus
     # For tuning weights and for checking networks.
     tuning: ParallelCorpus
@@ -57,6 +59,7 @@ class Data:
         compared = pairs[::_PAIRS_PER_COMPARISON]
         return cls(
             job.corpus_stage,
+            workspace.store.digest(job.corpus_stage, *TRAINING_PARTS),
             corpus,
             tuning=corpus.dev.select(np.array(rows)),
             tuning_pairs=[pairs[row] for row in rows],

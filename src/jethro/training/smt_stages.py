@@ -91,7 +91,9 @@ class SmtStages:
                 )
             links.save(folder)
 
-        inputs = self.data.stage, settings, None if given is None else given.digest()
+        # Given links count the pairs that cleaning drops, too.
+        own = None if given is None else (given.digest(), self.job.pairs.digest())
+        inputs = self.data.training_digest, settings, own
         return self.workspace.stage(stage_name("alignment", *inputs), build)
 
     def _rules(self, alignment: Path, settings: RuleSettings | GrammarSettings) -> Path:
@@ -121,7 +123,7 @@ class SmtStages:
             texts = corpus.train.target, Sentences.spelt(mono, vocabulary)
             estimate(texts, settings, self.job.workers.spilling_in(folder)).save(folder)
 
-        name = stage_name("language_model", self.data.stage, self.job.mono, settings)
+        name = stage_name("language_model", self.data.training_digest, self.job.mono, settings)
         return self.workspace.stage(name, build)
 
     def _tuned(self, system: SystemRecord) -> SystemRecord:
