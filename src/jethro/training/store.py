@@ -118,8 +118,8 @@ def read_json(path: Path) -> Any:
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
-    """By their paths within it. What is hidden, and left by file managers or shards, is not read."""
-    files = []
+    """By their paths within it. Hidden ones, left by file managers or shards, are never read."""
+    files: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = (name for name in folders if name[0] != ".")
         files += (Path(parent, name) for name in names if name[0] != ".")

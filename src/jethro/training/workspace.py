@@ -158,4 +158,4 @@ class Workspace:
         for stage in [*self.store.folder.iterdir()]:
             if STAGE_NAME.fullmatch(stage.name) and stage.name not in self.manifest.stages:
                 self.store.remove(stage.name, self.scratch)
-        shutil.rmtree(self.scratch)
+        shutil.rmtree(self.scratch, ignore_errors=True)  # A late worker may still be writing there.
