@@ -9,8 +9,11 @@ import argparse
 import shutil
 import statistics
 import subprocess
+import sys
+import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from measuring import JETHRO, Usage, run, save
@@ -20,7 +23,7 @@ import jethro
 from jethro.smt.rules.table import RuleTable
 from jethro.training.smt_files import TABLE
 
-_STARTS, _LINES = 5, 200
+_STARTS, _LINES = 9, 200
 
 
 def main() -> None:
@@ -52,8 +55,7 @@ def measure(data: Path, work: Path, system: str, corpus: str, *options: str) -> 
     stages = model.manifest.systems[system].stages
     seconds = {role: model.store.seconds(name) for role, name in stages.items()}
     lines = test.with_suffix(".tok.zh").read_text(encoding="utf-8").splitlines(keepends=True)
-    (first := work / "first.txt").write_text(lines[0], encoding="utf-8")
-    starts = [run(JETHRO, "translate", folder, stdin=first).seconds for _ in range(_STARTS)]
+    starts = [seconds_to_answer(folder, line) for line in lines[:_STARTS]]
     row = {
         "corpus": " ".join([corpus, *options]),
         "test BLEU": round(model.evaluate(test).systems[system].bleu, 2),
@@ -86,15 +88,26 @@ def gigabytes(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.rglob("*")) / 1e9
 
 
+@contextmanager
+def translating(folder: Path, lines: list[str]) -> Iterator[subprocess.Popen]:
+    """A command that has answered these lines, and waits for more."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([JETHRO, "translate", folder], **pipes) as process:
+        print(*lines, sep="", end="", file=process.stdin, flush=True)
+        if not all(process.stdout.readline() for _ in lines):
+            sys.exit("jethro translate has failed.")
+        yield process
+
+
+def seconds_to_answer(folder: Path, line: str) -> float:
+    started = time.perf_counter()
+    with translating(folder, [line]):
+        return time.perf_counter() - started
+
+
 def private_megabytes(folder: Path, lines: list[str]) -> int:
     """Of the second of two processes that have translated the same lines."""
-    command = [JETHRO, "translate", folder]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen(command, **pipes) as first, subprocess.Popen(command, **pipes) as second:
-        for process in first, second:
-            print(*lines, sep="", end="", file=process.stdin, flush=True)
-            for _ in lines:
-                process.stdout.readline()
+    with translating(folder, lines), translating(folder, lines) as second:
         sizes = Path(f"/proc/{second.pid}/smaps_rollup").read_text().splitlines()
     return round(sum(int(each.split()[1]) for each in sizes if each.startswith("Private_")) / 1000)
 

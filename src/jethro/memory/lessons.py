@@ -5,15 +5,17 @@ import os
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
-
-from filelock import FileLock
+from typing import TYPE_CHECKING, BinaryIO
 
 from jethro.errors import UNREADABLE, ModelError
 from jethro.files import remove_abandoned, replacing, sync_folder, writing_model
 from jethro.memory.store import key_of
 from jethro.smt.alignment.model import MAX_TOKENS
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 FILE_NAME = "taught.jsonl"
 _LOCK = ".taught.lock"
@@ -57,7 +59,7 @@ class LessonLog:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._path, self._lock = folder / FILE_NAME, FileLock(folder / _LOCK)
+        self._path = folder / FILE_NAME
         self._start_over(b"")
 
     def read(self) -> Lessons:
@@ -91,6 +93,12 @@ class LessonLog:
         """Keep only what `change` returns. No other text stays in the file."""
         with writing_model(self._path.parent), self._lock:
             self._write([*change(self.read())])
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock  # Slow to import, and a reader takes no lock.
+
+        return FileLock(self._path.with_name(_LOCK))
 
     def _write(self, lessons: list[Lesson]) -> None:
         remove_abandoned(self._path)

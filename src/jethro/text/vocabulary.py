@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,8 @@ from typing import Self
 # Special symbols are ids that no text maps to, so no word is reserved.
 UNK, BOS, EOS = 0, 1, 2
 FIRST_WORD = 3
+# To index a list of words takes as long as this many searches of it. A first line needs fewer.
+_SEARCHES = 30
 
 
 class Vocabulary:
@@ -17,8 +20,9 @@ class Vocabulary:
 
     def __init__(self, words: Iterable[str] = ()) -> None:
         self.words: list[str] = []
-        self._ids: dict[str, int] = {}
-        self.extend(words)
+        self._searches_left = 0
+        if words:
+            self.extend(words)
 
     @classmethod
     def by_frequency(cls, sentences: Iterable[Iterable[str]]) -> Self:
@@ -39,7 +43,13 @@ class Vocabulary:
         self.words += new
 
     def encode(self, words: Iterable[str]) -> list[int]:
-        return [self._ids.get(word, UNK) for word in words]
+        if self._searches_left > 0:
+            words = [*words]
+            self._searches_left -= len(words)
+            if self._searches_left > 0:
+                return [*map(self._search, words)]
+        ids = self._ids
+        return [ids.get(word, UNK) for word in words]
 
     def word(self, word_id: int) -> str:
         if word_id < FIRST_WORD:
@@ -51,8 +61,16 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        # Saved words are distinct, and the start of a large model would wait for `extend`'s check.
         loaded = cls()
-        loaded.words = json.loads(path.read_bytes())
-        loaded._ids = dict(zip(loaded.words, count(FIRST_WORD)))
+        loaded.words, loaded._searches_left = json.loads(path.read_bytes()), _SEARCHES
         return loaded
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return dict(zip(self.words, count(FIRST_WORD)))
+
+    def _search(self, word: str) -> int:
+        try:
+            return FIRST_WORD + self.words.index(word)
+        except ValueError:
+            return UNK
