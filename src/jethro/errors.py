@@ -21,6 +21,10 @@ class ClusterError(JethroError):
     """A cluster cannot do its work."""
 
 
+class RankError(JethroError):
+    """Another rank has failed, or cannot be reached."""
+
+
 # What code raises on data of another shape than it expects.
 UNREADABLE = (
     ArithmeticError,

@@ -3,6 +3,8 @@
 import ctypes
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from jethro.errors import SettingsError
@@ -35,6 +37,19 @@ def use_processor(threads: int) -> None:
 
     torch.set_num_threads(threads)
     _keep_freed_memory()
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """As `use_processor`, until the block ends."""
+    import torch
+
+    earlier = torch.get_num_threads()
+    use_processor(count)
+    try:
+        yield
+    finally:
+        use_processor(earlier)
 
 
 @cache

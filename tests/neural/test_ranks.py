@@ -17,13 +17,12 @@ from other_ranks import (
 )
 from tiny_courses import tiny_course
 
-from jethro.errors import InputError, SettingsError
+from jethro.errors import InputError, RankError, SettingsError
 from jethro.neural import team, trainer
 from jethro.neural.checkpoint import read_checkpoint
 from jethro.neural.ranks import ALONE, Ranks, current_ranks, using
 from jethro.neural.settings import TrainerSettings
 from jethro.neural.sharing import shares_of
-from jethro.neural.team import RankError
 from jethro.neural.trainer import Trainer
 
 # Unlike Adam's, Adadelta's small steps follow the gradient's size, and so would show a wrong one.

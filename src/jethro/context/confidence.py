@@ -1,7 +1,5 @@
 """A context network as a feature of a statistical system (Wu et al., section 2.3)."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,24 +10,13 @@ from jethro.context.familiarity import Familiar
 from jethro.context.network import ContextNetwork
 from jethro.context.queries import Queries, QueryMaker
 from jethro.corpus.encoded import Sentences
-from jethro.hardware import use_processor
+from jethro.hardware import using_threads
 from jethro.neural.batches import Rows, split_by_size
 from jethro.smt.rules.table import DIRECT
 from jethro.smt.stateless import Candidates
 
 # Memory follows the number of candidates times the length of their sentence.
 _CELLS_AT_ONCE = 100_000
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """One sentence's matrices are too small to share out."""
-    threads = torch.get_num_threads()
-    use_processor(1)
-    try:
-        yield
-    finally:
-        use_processor(threads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +37,7 @@ class Confidence:
         return self.log_confidences(candidates) - candidates.log_probabilities()
 
     @torch.inference_mode()
-    @_one_thread()
+    @using_threads(1)  # One sentence's matrices are too small to share out.
     def log_confidences(self, candidates: Candidates) -> Floats:
         """A rule that the network never learnt has the table's log p(e|f) instead."""
         logs, order = (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jethro.arrays import ArrayRecord
+from jethro.arrays import ArrayRecord, map_array
 from jethro.errors import ModelError
 
 
@@ -47,4 +47,4 @@ def _map_again(file: Path) -> NDArray[Any]:
             f"{file} is missing on this machine. "
             "Put the model folder on a file system that every machine has at the same path."
         )
-    return np.asarray(np.load(file, mmap_mode="r", allow_pickle=False))
+    return map_array(file)

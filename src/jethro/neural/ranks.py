@@ -26,8 +26,8 @@ class Ranks:
             distributed.all_reduce(sums)
         return sums.tolist()
 
-    def first_ranks(self, number: float) -> float:
-        """Every rank has to ask."""
+    def from_first(self, number: float) -> float:
+        """The first rank's number. Every rank has to ask."""
         return self.totals([number if self.is_first else 0.0])[0]
 
     def call_on_all(self, work: Callable[["Ranks"], T]) -> T:

@@ -16,8 +16,8 @@ from torch import distributed
 from torch.distributed import PrefixStore, Store  # type: ignore[attr-defined]
 from torch.distributed.rendezvous import rendezvous
 
-from jethro.errors import JethroError, SettingsError
-from jethro.hardware import use_processor
+from jethro.errors import JethroError, RankError, SettingsError
+from jethro.hardware import using_threads
 from jethro.neural.parcels import pack
 from jethro.neural.ranks import Ranks, using
 
@@ -31,10 +31,6 @@ _FAILURE = "failure"
 # The first sentence of PyTorch's message, without the place in its source.
 _CAUSE = re.compile(r"\A(?:\[.*?\] )?(.*?)(?:\.?\n|\. |\.?\Z).*", re.DOTALL)
 _meetings = count()
-
-
-class RankError(JethroError):
-    """Another rank has failed, or cannot be reached."""
 
 
 class Team(Ranks):
@@ -87,12 +83,8 @@ class Team(Ranks):
                         _exchange("wait")
 
     def _do(self, work: Callable[[Ranks], T]) -> T:
-        threads = torch.get_num_threads()
-        use_processor(self._threads)
-        try:
+        with using_threads(self._threads):
             return work(self)
-        finally:
-            use_processor(threads)
 
 
 @contextmanager

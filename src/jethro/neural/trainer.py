@@ -91,7 +91,7 @@ class Trainer(Generic[B]):
                 schedule.words += updater.update(examples, batches, schedule.rate, seed)
                 schedule.updates += 1
                 average.add(schedule.updates)
-                schedule.elapsed = ranks.first_ranks(time.monotonic() - started)
+                schedule.elapsed = ranks.from_first(time.monotonic() - started)
                 if schedule.finished or self._check_is_due(schedule.elapsed - checked):
                     with average.in_place():
                         self._check(ranks)
