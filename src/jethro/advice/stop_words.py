@@ -21,7 +21,7 @@ def find_stop_words(text: Sentences, spellings: Sequence[str], language: str) ->
 
     `spellings` are those of the vocabulary's words, which is in order of frequency.
     """
-    counts = np.bincount(text.ids)[FIRST_WORD:]
+    counts = text.word_counts()
     frequent = min(
         int(np.count_nonzero(counts >= _MIN_SHARE_OF_TEXT * counts.sum())),
         int(_MAX_SHARE_OF_VOCABULARY * len(counts)),

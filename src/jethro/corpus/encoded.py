@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro.arrays import ArrayRecord, Ids, Offsets, gather_rows, offsets_of
-from jethro.text.vocabulary import UNK, Vocabulary
+from jethro.text.vocabulary import FIRST_WORD, UNK, Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,10 @@ class Sentences(ArrayRecord):
     def rows(self) -> tuple[Ids, Offsets]:
         """As native functions take them."""
         return self.ids, self.offsets
+
+    def word_counts(self) -> Offsets:
+        """In the order of the vocabulary's words, up to the last one that occurs."""
+        return np.bincount(self.ids)[FIRST_WORD:]
 
     def select(self, rows: NDArray[np.integer]) -> Self:
         positions, offsets = gather_rows(self.offsets, rows)

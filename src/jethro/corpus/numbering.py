@@ -11,7 +11,7 @@ from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair
 from jethro.corpus.sources import Sources, Spelt
 from jethro.text.codec import Codec
-from jethro.text.masking import Masker, mask_alone
+from jethro.text.masking import NO_PARTNER, MaskedPair, Masker, mask_alone
 from jethro.text.tags import untagged
 from jethro.text.tokens import Mask, Token
 from jethro.text.vocabulary import Vocabulary
@@ -51,10 +51,15 @@ class Numbering:
         return mask_alone(words) if self.masker else words
 
     def pair_words(self, pair: Pair) -> tuple[list[str], list[str]]:
-        """As they would stand in the training corpus."""
+        return self.masked(pair)[:2]
+
+    def masked(self, pair: Pair) -> MaskedPair:
+        """As it would stand in the training corpus."""
         source = words_of(self.source_codec, pair.source)
         target = words_of(self.target_codec, pair.target)
-        return self.masker.mask_pair(source, target)[:2] if self.masker else (source, target)
+        if self.masker:
+            return self.masker.mask_pair(source, target)
+        return MaskedPair(source, target, [NO_PARTNER] * len(source))
 
     def sources(self, sentences: Sequence[Sequence[Token]]) -> Sources:
         adopt = self.target_codec.adopt

@@ -119,7 +119,7 @@ class WordLimits(Protocol):
 
 def vocabulary_size(text: Sentences, coverage: float, settings: WordLimits) -> int:
     """How many ids a network keeps. Ids are in order of frequency, so the rest become UNK."""
-    counts = np.bincount(text.ids)[FIRST_WORD:]
+    counts = text.word_counts()
     covering = int(np.searchsorted(counts.cumsum(), coverage * counts.sum())) + 1
     frequent = int(np.count_nonzero(counts >= settings.min_count))
     return FIRST_WORD + min(covering, frequent, settings.max_words)

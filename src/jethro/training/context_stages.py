@@ -152,7 +152,7 @@ class ContextStages:
         texts = plain_texts(
             self.data.tuning,
             (corpus.source_vocabulary, corpus.target_vocabulary),
-            (corpus.source_codec, corpus.target_codec),
+            corpus.codecs,
         )
         return Aligner.load(self._base("alignment") / ALIGNER).align(texts, self.job.threads)
 

@@ -156,7 +156,7 @@ class Courses:
 
 
 def _counts(text: Sentences, vocabulary: Vocabulary) -> dict[str, int]:
-    counts = np.bincount(text.ids)[FIRST_WORD:].tolist()
+    counts = text.word_counts().tolist()
     return dict(zip(vocabulary.words, counts, strict=False))
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from jethro.corpus.cleaning import CorpusSettings, fault_of
 from jethro.corpus.encoded import Sentences
-from jethro.corpus.numbering import words_of
 from jethro.corpus.pairs import Pair
 from jethro.memory.lessons import Lesson
 from jethro.smt.alignment.aligner import Aligner, Counts
@@ -22,7 +21,7 @@ from jethro.smt.alignment.training import align_and_adapt
 from jethro.smt.alignment.wordlist import Wordlist
 from jethro.smt.rules.table import DIRECT, RuleTable
 from jethro.smt.rules.word_translations import one_word_rules
-from jethro.text.masking import NO_PARTNER, MaskedPair
+from jethro.text.masking import MaskedPair
 from jethro.training.aligning import load_aligner, texts_of
 from jethro.training.corpus_files import load_numbering
 from jethro.training.manifest import SystemRecord
@@ -45,7 +44,11 @@ class LessonAligner:
     ) -> list[Lesson]:
         """A pair that training would drop gets no words, and so gives no rules."""
         lessons = [Lesson(pair.source.strip(), pair.target.strip(), self._stage) for pair in pairs]
-        masked = {row: words for row, pair in enumerate(pairs) if (words := self._words(pair))}
+        masked = {
+            row: words
+            for row, words in enumerate(map(self._numbering.masked, pairs))
+            if not fault_of(words.source, words.target, CorpusSettings(), is_dev=False)
+        }
         for row, links in zip(
             masked, self._links([*masked.values()], earlier, threads), strict=True
         ):
@@ -54,18 +57,6 @@ class LessonAligner:
                 lessons[row], source_words=source, target_words=target, links=links
             )
         return lessons
-
-    def _words(self, pair: Pair) -> MaskedPair | None:
-        numbering = self._numbering
-        source = words_of(numbering.source_codec, pair.source)
-        target = words_of(numbering.target_codec, pair.target)
-        masked = MaskedPair(source, target, [NO_PARTNER] * len(source))
-        masked = numbering.masker.mask_pair(source, target) if numbering.masker else masked
-        return (
-            None
-            if fault_of(masked.source, masked.target, CorpusSettings(), is_dev=False)
-            else masked
-        )
 
     def _links(
         self, pairs: list[MaskedPair], earlier: Sequence[Lesson], threads: int

@@ -3,15 +3,14 @@
 import numpy as np
 
 from jethro.arrays import Ids
-from jethro.corpus.encoded import ParallelCorpus
 from jethro.corpus.numbering import Numbering
-from jethro.corpus.prepared import TRAIN
 from jethro.memory.taught import Taught
 from jethro.memory.taught_rules import TaughtRules
 from jethro.smt.lm.model import LanguageModel
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.table import RuleTable
 from jethro.smt.rules.trie import ROOT
+from jethro.training.corpus_files import load_training_text
 from jethro.training.manifest import SystemRecord
 from jethro.training.smt_files import LEXICON, TABLE
 from jethro.training.store import StageStore
@@ -31,7 +30,7 @@ def load_overlay(
     if table is not None and system.is_imported:
         frequencies = _frequencies_in(table, size)
     else:
-        text = ParallelCorpus.load(store.open(system.stages["corpus"], TRAIN) / TRAIN).source
+        text = load_training_text(store, system).source
         frequencies = np.bincount(text.ids, minlength=size).astype(np.int32)
     return Taught(TaughtRules(table, lexicon), numbering.target_vocabulary, frequencies, order)
 

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from jethro.advice.stop_words import find_stop_words
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.lines import read_lines
@@ -16,8 +14,8 @@ from jethro.errors import InputError
 from jethro.evaluation.adequacy import Expected, count_adequacy
 from jethro.evaluation.scores import Evaluation, score_systems
 from jethro.text.languages import base_language
-from jethro.text.vocabulary import FIRST_WORD, Vocabulary
-from jethro.training.corpus_files import load_numbering
+from jethro.text.vocabulary import Vocabulary
+from jethro.training.corpus_files import load_numbering, load_training_text
 from jethro.training.manifest import Manifest
 from jethro.training.store import StageStore
 from jethro.translation.writing import UNKNOWN_MARK
@@ -34,9 +32,8 @@ class Evaluator:
         self._frequencies: Counter[str] | None = None
         self._stop_words: set[str] | None = None
         if not system.is_imported:
-            folder = store.open(system.stages["corpus"], "train")
-            text = Sentences.load(folder / "train" / "target")
-            counts = np.bincount(text.ids)[FIRST_WORD:].tolist()
+            text = load_training_text(store, system).target
+            counts = text.word_counts().tolist()
             # The vocabulary goes on with words that the parallel text lacks.
             spellings = self._plain(self._numbering.target_vocabulary.words[: len(counts)])
             self._stop_words = find_stop_words(text, spellings, base_language(manifest.target))

@@ -11,8 +11,9 @@ from jethro.arrays import Offsets, rows_at
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.numbering import Numbering
 from jethro.corpus.pairs import Pair
-from jethro.corpus.prepared import TRAIN, TRAIN_PAIRS
+from jethro.corpus.prepared import TRAIN_PAIRS
 from jethro.memory.lessons import Lessons
+from jethro.training.corpus_files import load_training_text
 from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore
 
@@ -50,11 +51,11 @@ class Concordance:
 
     @cached_property
     def _stage(self) -> Path:
-        return self._store.open(self._system.stages["corpus"], TRAIN, TRAIN_PAIRS)
+        return self._store.open(self._system.stages["corpus"], TRAIN_PAIRS)
 
     @cached_property
     def _corpus(self) -> ParallelCorpus:
-        return ParallelCorpus.load(self._stage / TRAIN)
+        return load_training_text(self._store, self._system)
 
     @cached_property
     def _line_starts(self) -> Offsets:
