@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from jethro.arrays import Ids, Offsets, ranges, rows_of_values
 
 Records = NDArray[np.void]
+# The least that a record holds.
+LESSON = np.dtype([("lesson", "i4")])
 
 
 class _Run(NamedTuple):

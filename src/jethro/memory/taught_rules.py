@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from jethro.arrays import Flags, Floats, Ids, Offsets, offsets_of, pair_keys, ranges, rows_of_values
 from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.memory.index import Index, Records
+from jethro.memory.index import LESSON, Index, Records
 from jethro.memory.word_links import WEIGHT, WordLinks
 from jethro.smt.alignment.links import Links
 from jethro.smt.amendments import ADDED_RULE, AddedRules
@@ -28,7 +28,6 @@ _DISCOUNT = 0.75
 _UNCOUNTED = 5
 _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)
 
-_LESSON = np.dtype([("lesson", "i4")])
 _OCCURRENCE = np.dtype(
     [
         ("target_key", "i8"),
@@ -48,7 +47,7 @@ class TaughtRules:
 
     def __init__(self, table: RuleTable | None, lexicon: Lexicon | None) -> None:
         self._table, self._words = table, WordLinks(lexicon)
-        self._by_source, self._by_target = Index(_OCCURRENCE), Index(_LESSON)
+        self._by_source, self._by_target = Index(_OCCURRENCE), Index(LESSON)
         self._target_text: Ids = np.zeros(0, dtype=np.int32)
 
     def add(self, corpus: ParallelCorpus, links: Links, lessons: Ids) -> None:
@@ -66,7 +65,7 @@ class TaughtRules:
         self._by_source.add(
             _keys(corpus.source.ids, found.source.starts, found.source.sizes), records
         )
-        self._by_target.add(records["target_key"].copy(), records[["lesson"]].astype(_LESSON))
+        self._by_target.add(records["target_key"].copy(), records[["lesson"]].astype(LESSON))
         self._words.add(corpus, links, lessons)
 
     def remove(self, lessons: Ids) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from jethro.arrays import Floats, Ids, Offsets, find_keys, pair_keys, rows_of_values
 from jethro.corpus.encoded import ParallelCorpus, Sentences
-from jethro.memory.index import Index
+from jethro.memory.index import LESSON, Index
 from jethro.smt.alignment.links import Links
 from jethro.smt.rules.lexicon import Doubles, Lexicon
 from jethro.text.vocabulary import BOS, EOS
@@ -15,19 +15,18 @@ from jethro.text.vocabulary import BOS, EOS
 WEIGHT = 2.0
 # In place of a word: any word, and the partner of a word that has no link.
 _ANY, _NULL = BOS, EOS
-_LINK = np.dtype([("lesson", "i4")])
 
 
 class WordLinks:
     def __init__(self, lexicon: Lexicon | None) -> None:
-        self._taught = Index(_LINK)
+        self._taught = Index(LESSON)
         self._trained_keys, self._trained_counts = _tallies(lexicon)
 
     def add(self, corpus: ParallelCorpus, links: Links, lessons: Ids) -> None:
         rows, at_source, at_target = _with_null_links(corpus, links)
         words = _words_at(corpus.source, at_source), _words_at(corpus.target, at_target)
         keys = np.concatenate([*_keys_with_totals(*words)])
-        self._taught.add(keys, np.tile(lessons[rows], 3).view(_LINK))
+        self._taught.add(keys, np.tile(lessons[rows], 3).view(LESSON))
 
     def remove(self, lessons: Ids) -> None:
         self._taught.remove(lessons)

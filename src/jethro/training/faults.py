@@ -25,10 +25,18 @@ def reading_stages(
             raise
         folder = store.folder.parent
         if Manifest.read(folder).stages != manifest.stages and not _all_held(store, manifest):
-            raise ModelError(f"{folder} has been trained again. Load it again.") from None
+            raise retrained(folder) from None
         if isinstance(error, ModelError):
             raise
         raise _explained(error, folder) from error
+
+
+def retrained(folder: Path) -> ModelError:
+    return ModelError(f"{folder} has been trained again. Load it again.")
+
+
+def inconsistent(folder: Path) -> ModelError:
+    return damaged(folder, "has arrays that do not fit together", rebuilds=False)
 
 
 def _may_be_of_stages(error: Exception, store: StageStore) -> bool:
@@ -50,7 +58,7 @@ def _explained(error: Exception, folder: Path) -> ModelError:
     if isinstance(error, OSError):
         return damaged(Path(error.filename or folder), "lacks a file", rebuilds=False)
     if isinstance(error, _native.InconsistentData):
-        return damaged(folder, "has arrays that do not fit together", rebuilds=False)
+        return inconsistent(folder)
     cause = f"{type(error).__name__}: {error}".splitlines()[0][:200]
     return ModelError(
         f"{folder} could not be used ({cause}). If its files were altered, restore them or train "

@@ -15,7 +15,8 @@ from jethro.files import PARTIAL_SUFFIX, remove_abandoned, sync_folder, writing_
 from jethro.memory import glossary, lessons
 from jethro.text.languages import base_language, normal_code
 from jethro.training import manifest as manifest_file
-from jethro.training.manifest import SCRATCH, Manifest, SystemRecord, damaged, is_language_name
+from jethro.training.faults import inconsistent
+from jethro.training.manifest import SCRATCH, Manifest, SystemRecord, is_language_name
 from jethro.training.store import STAGE_NAME, StageStore
 
 _LOCK = ".jethro.lock"
@@ -66,7 +67,7 @@ def open_workspace(folder: Path, purpose: Purpose) -> Iterator["Workspace"]:
         try:
             yield workspace
         except _native.InconsistentData as error:
-            raise damaged(folder, "has arrays that do not fit together", rebuilds=False) from error
+            raise inconsistent(folder) from error
         workspace.finish()
 
 

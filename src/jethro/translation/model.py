@@ -16,7 +16,7 @@ from jethro.memory.glossary import Glossary
 from jethro.neural.settings import Switches
 from jethro.smt.stateless import Feature
 from jethro.text.tokens import Span
-from jethro.training.faults import reading_stages
+from jethro.training.faults import reading_stages, retrained
 from jethro.training.manifest import Manifest
 from jethro.training.own_features import by_name
 from jethro.training.store import StageStore
@@ -378,5 +378,5 @@ class Model:
 
 def _opened_again(folder: Path, manifest: Manifest, features: list[Feature], device: str) -> Model:
     if (model := Model(folder, features=features, device=device)).manifest != manifest:
-        raise ModelError(f"{folder} has been trained again. Load it again.")
+        raise retrained(folder)
     return model
