@@ -11,7 +11,7 @@ import numpy as np
 
 from jethro.advice.recommender import Candidates, Recommender
 from jethro.advice.settings import AdviceSettings
-from jethro.arrays import Flags, Floats, Ids
+from jethro.arrays import Flags, Floats, Ids, map_array, save_array
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
 from jethro.smt.lm.estimation import LanguageModelSettings, estimate
@@ -60,13 +60,13 @@ class Advisor:
     def save(self, folder: Path) -> None:
         self.recommender.candidates.save(folder / "candidates")
         self.recommender.language_model.save(folder / "language_model")
-        np.save(folder / "weights.npy", self.recommender.weights)
+        save_array(folder / "weights.npy", self.recommender.weights)
 
     @classmethod
     def load(cls, folder: Path, full_model: LanguageModel, vocabulary_size: int) -> Self:
         candidates = Candidates.load(folder / "candidates")
         model = LanguageModel.load(folder / "language_model")
-        weights = np.load(folder / "weights.npy")
+        weights = map_array(folder / "weights.npy")
         recommender = Recommender(candidates, model, weights, vocabulary_size=vocabulary_size)
         return cls(recommender, full_model)
 
