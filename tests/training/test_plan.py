@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from jethro.corpus.spool import SpooledPairs
 from jethro.neural import pace
 from jethro.training.config import Config
 from jethro.training.job import Job
@@ -11,6 +12,7 @@ from jethro.training.manifest import Manifest, SystemRecord
 from jethro.training.plan import make_plan
 from jethro.training.systems import with_foundations
 from jethro.training.workspace import Workspace
+from jethro.workers import Workers
 
 
 @pytest.fixture
@@ -18,7 +20,7 @@ def plan(tmp_path, monkeypatch):
     def plan(spent, systems=("groundhog", "rnnsearch"), speed=1e15, minutes=30):
         monkeypatch.setattr(pace, "measure_pace", lambda *_: speed)
         job = Job(
-            pairs=[],
+            pairs=SpooledPairs([]),
             dev_pairs=None,
             links=None,
             mono=[],
@@ -34,11 +36,11 @@ def plan(tmp_path, monkeypatch):
             minutes=minutes,
             started=time.monotonic() - spent,
             seed=1,
-            threads=1,
+            workers=Workers(),
             device="cpu",
         )
         Manifest("eo", "en", tokenized=False).write(tmp_path)
-        workspace = Workspace(tmp_path, job)
+        workspace = Workspace(tmp_path, job.purpose)
         workspace.manifest.systems["phrase"] = SystemRecord("phrase", {"alignment": "a"}, {}, 9)
         return make_plan(job, workspace, np.full(600, 19), 300)
 
