@@ -97,12 +97,34 @@ def test_a_resumed_run_ends_with_the_same_weights(kind, optimizer, tmp_path, mon
     torch.testing.assert_close(resumed_weights, weights, atol=0, rtol=0)
 
 
-def test_a_damaged_checkpoint_is_passed_over(tmp_path, caplog):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-100],
+        lambda data: data.replace(b"max_updates", b"max_updatez"),
+        lambda data: data.replace(b"best/", b"bext/", 1),
+    ],
+    ids=["cut", "schedule", "name"],
+)
+def test_a_damaged_checkpoint_is_passed_over(damage, tmp_path, caplog):
     settings, path = replace(SETTINGS, max_epochs=1), tmp_path / "checkpoint"
     loss = train(tiny_network("rnnsearch"), path, settings).best_loss
-    path.write_bytes(path.read_bytes()[:-100])
+    path.write_bytes(damage(path.read_bytes()))
     assert train(tiny_network("rnnsearch"), path, settings).best_loss == loss
     assert "is damaged" in caplog.text
+
+
+def test_a_checkpoint_of_another_shape_is_passed_over(tmp_path):
+    settings, path = replace(SETTINGS, max_epochs=1), tmp_path / "checkpoint"
+    loss = train(tiny_network("rnnsearch"), tmp_path / "fresh", settings).best_loss
+    train(tiny_network("transformer"), path, settings)
+    assert train(tiny_network("rnnsearch"), path, settings).best_loss == loss
+
+
+def test_a_checkpoint_that_a_killed_run_had_begun_is_removed(tmp_path):
+    (tmp_path / ".checkpoint.1.partial").write_bytes(b"begun")
+    train(tiny_network("rnnsearch"), tmp_path / "checkpoint", replace(SETTINGS, max_epochs=1))
+    assert [path.name for path in tmp_path.iterdir()] == ["checkpoint"]
 
 
 def test_batches_side_by_side_make_the_same_update(tmp_path):

@@ -57,6 +57,14 @@ def test_networks_share_what_is_left_and_a_resumed_run_keeps_the_plan(plan):
     assert seconds(plan(spent=0, speed=1e9)) == first
 
 
+@pytest.mark.parametrize("damaged", ['{"seconds": {"rnn', "{}"])
+def test_a_damaged_plan_is_made_again(damaged, plan, tmp_path):
+    plan(spent=0)
+    [record] = tmp_path.glob("unfinished/plan-*.json")
+    record.write_text(damaged)
+    assert seconds(plan(spent=5000)) == pytest.approx([85.5, 85.5])
+
+
 def test_networks_get_some_time_when_the_statistical_stages_overran(plan):
     late = plan(spent=5000)
     assert seconds(late) == pytest.approx([85.5, 85.5])

@@ -11,7 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from jethro.files import replacing_bytes
+from jethro.errors import UNREADABLE
+from jethro.files import remove_abandoned, replacing_bytes
 from jethro.neural.averaging import Average
 from jethro.neural.schedule import Schedule
 
@@ -26,6 +27,11 @@ class Checkpoint:
 
     groups: dict[str, Weights]
     schedule: Schedule
+
+    def fits(self, network: nn.Module) -> bool:
+        """A network is sized by the clock, so under another plan it may have another shape."""
+        shapes = _shapes(network.state_dict())
+        return all(_shapes(self.groups.get(group, {})) == shapes for group in ("current", "best"))
 
     def restore(
         self, network: nn.Module, average: Average, optimizers: Sequence[torch.optim.Optimizer]
@@ -62,6 +68,7 @@ def save_checkpoint(
         for group, members in groups.items()
         for name, tensor in members.items()
     }
+    remove_abandoned(path)
     # `save_file` would not raise OSError on a full disk.
     with replacing_bytes(path) as file:
         file.write(save(tensors, metadata={"schedule": json.dumps(asdict(schedule))}))
@@ -78,6 +85,10 @@ def read_checkpoint(path: Path) -> Checkpoint | None:
             groups.setdefault(group, {})[name] = tensor.clone()
         with safe_open(path, framework="pt") as file:
             return Checkpoint(groups, Schedule(**json.loads(file.metadata()["schedule"])))
-    except SafetensorError:
+    except (SafetensorError, *UNREADABLE):
         log.warning("%s is damaged, so this network's training starts again.", path)
         return None
+
+
+def _shapes(weights: Weights) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in weights.items()}

@@ -61,7 +61,11 @@ class Trainer(Generic[B]):
 
     def run(self, checkpoint: Path) -> Schedule:
         """Train, from `checkpoint` if it exists, and leave the best weights in the network."""
-        if saved := read_checkpoint(checkpoint):
+        saved = read_checkpoint(checkpoint)
+        if saved and not saved.fits(self._network):
+            log.warning("%s is damaged or of another plan, so training starts again.", checkpoint)
+            saved = None
+        if saved:
             log.info("Resuming after %d updates", saved.schedule.updates)
         device, ranks = self._network.device.type, current_ranks()
         if ranks.size > 1:

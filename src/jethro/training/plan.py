@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from jethro.arrays import Offsets
+from jethro.errors import UNREADABLE
 from jethro.files import replacing
 from jethro.neural.schedule import Schedule
 from jethro.training.budget import Budget, share_time
@@ -66,11 +67,13 @@ def make_plan(job: Job, workspace: Workspace, tuning_lengths: Offsets, compared:
         plans[system.name] = NetworkPlan(system, stage, recipe, minutes, seconds=60 * minutes)
 
     record = workspace.scratch / f"plan-{digest([plan.stage for plan in plans.values()])}.json"
-    if not record.exists():
+    try:
+        budget = Budget(**read_json(record))
+    except (FileNotFoundError, *UNREADABLE):
         pending = [plan.system for plan in plans.values() if not workspace.store.holds(plan.stage)]
+        budget = share_time(job, pending, workspace, tuning_lengths, compared)
         with replacing(record) as file:
-            json.dump(asdict(share_time(job, pending, workspace, tuning_lengths, compared)), file)
-    budget = Budget(**read_json(record))
+            json.dump(asdict(budget), file)
     for name, seconds in budget.seconds.items():
         deadline = job.started + 60 * job.minutes - budget.seconds_after[name]
         plans[name] = replace(plans[name], seconds=seconds, deadline=deadline, pace=budget.pace)
