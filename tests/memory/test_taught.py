@@ -44,7 +44,7 @@ def table_of(corpus, links, settings=None):
 
 def random_decoder(rng, kind):
     corpus, links = random_pairs(rng, 40)
-    model = estimate(corpus.target, LanguageModelSettings(order=int(rng.integers(1, 5))), 1)
+    model = estimate(corpus.target, LanguageModelSettings(order=int(rng.integers(1, 5))), Workers())
     if kind == "phrase":
         return Decoder(table_of(corpus, links)[0], model, SearchSettings()), PHRASE_WEIGHTS
     table, _ = table_of(corpus, links, GrammarSettings(min_gap_length=1))
