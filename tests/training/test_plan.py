@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from jethro.corpus.spool import SpooledPairs
 from jethro.neural import pace
 from jethro.training.config import Config
 from jethro.training.job import Job
@@ -11,6 +12,7 @@ from jethro.training.manifest import Manifest, SystemRecord
 from jethro.training.plan import make_plan
 from jethro.training.systems import with_foundations
 from jethro.training.workspace import Workspace
+from jethro.workers import Workers
 
 
 @pytest.fixture
@@ -18,7 +20,7 @@ def plan(tmp_path, monkeypatch):
     def plan(spent, systems=("groundhog", "rnnsearch"), speed=1e15, minutes=30):
         monkeypatch.setattr(pace, "measure_pace", lambda *_: speed)
         job = Job(
-            pairs=[],
+            pairs=SpooledPairs([]),
             dev_pairs=None,
             links=None,
             mono=[],
@@ -34,11 +36,11 @@ def plan(tmp_path, monkeypatch):
             minutes=minutes,
             started=time.monotonic() - spent,
             seed=1,
-            threads=1,
+            workers=Workers(),
             device="cpu",
         )
         Manifest("eo", "en", tokenized=False).write(tmp_path)
-        workspace = Workspace(tmp_path, job)
+        workspace = Workspace(tmp_path, job.purpose)
         workspace.manifest.systems["phrase"] = SystemRecord("phrase", {"alignment": "a"}, {}, 9)
         return make_plan(job, workspace, np.full(600, 19), 300)
 
@@ -53,6 +55,14 @@ def test_networks_share_what_is_left_and_a_resumed_run_keeps_the_plan(plan):
     first = seconds(plan(spent=600))
     assert first == pytest.approx([595, 595], abs=3)
     assert seconds(plan(spent=0, speed=1e9)) == first
+
+
+@pytest.mark.parametrize("damaged", ['{"seconds": {"rnn', "{}"])
+def test_a_damaged_plan_is_made_again(damaged, plan, tmp_path):
+    plan(spent=0)
+    [record] = tmp_path.glob("unfinished/plan-*.json")
+    record.write_text(damaged)
+    assert seconds(plan(spent=5000)) == pytest.approx([85.5, 85.5])
 
 
 def test_networks_get_some_time_when_the_statistical_stages_overran(plan):

@@ -61,7 +61,11 @@ class Trainer(Generic[B]):
 
     def run(self, checkpoint: Path) -> Schedule:
         """Train, from `checkpoint` if it exists, and leave the best weights in the network."""
-        if saved := read_checkpoint(checkpoint):
+        saved = read_checkpoint(checkpoint)
+        if saved and not saved.fits(self._network):
+            log.warning("%s is damaged or of another plan, so training starts again.", checkpoint)
+            saved = None
+        if saved:
             log.info("Resuming after %d updates", saved.schedule.updates)
         device, ranks = self._network.device.type, current_ranks()
         if ranks.size > 1:
@@ -91,7 +95,7 @@ class Trainer(Generic[B]):
                 schedule.words += updater.update(examples, batches, schedule.rate, seed)
                 schedule.updates += 1
                 average.add(schedule.updates)
-                schedule.elapsed = ranks.first_ranks(time.monotonic() - started)
+                schedule.elapsed = ranks.from_first(time.monotonic() - started)
                 if schedule.finished or self._check_is_due(schedule.elapsed - checked):
                     with average.in_place():
                         self._check(ranks)
