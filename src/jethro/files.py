@@ -14,7 +14,7 @@ from jethro.errors import ModelError
 PARTIAL_SUFFIX = ".partial"
 COMPRESSED = frozenset({".gz", ".bz2", ".xz"})
 
-_NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
+NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
 _FORBIDDEN = frozenset({errno.EACCES, errno.EPERM, errno.EROFS})
 
 # The files that this process is still writing.
@@ -48,9 +48,9 @@ def writing_model(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in _NO_ROOM | _FORBIDDEN:
+        if error.errno not in NO_ROOM | _FORBIDDEN:
             raise
-        remedy = "Make room" if error.errno in _NO_ROOM else "Make it writable, or use a copy"
+        remedy = "Make room" if error.errno in NO_ROOM else "Make it writable, or use a copy"
         raise ModelError(
             f"Cannot write to {folder}: {os.strerror(error.errno or 0)}. {remedy}, and try again."
         ) from error
@@ -113,6 +113,6 @@ def _naming(path: Path, written: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.filename == str(written) or (not error.filename and error.errno in _NO_ROOM):
+        if error.filename == str(written) or (not error.filename and error.errno in NO_ROOM):
             error.filename = str(path)
         raise

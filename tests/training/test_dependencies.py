@@ -37,7 +37,7 @@ HIERO_RULES = {"hiero rules"} | HIERO_TUNING | NNJM
 ALL = CORPUS | ALIGNMENT | LM | PHRASE_RULES | HIERO_RULES | NETWORKS
 
 SETTINGS = {
-    "corpus": ({"max_length": 8}, ALL),
+    "corpus": ({"max_length": 7}, ALL),
     "alignment": ({"threshold": 0.4}, ALIGNMENT | PHRASE_RULES | HIERO_RULES | TRANSFORMERS),
     "language_model": ({"order": 3}, LM | TUNING),
     "rules": ({"max_length": 3}, PHRASE_RULES),

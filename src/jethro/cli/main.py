@@ -20,6 +20,7 @@ from jethro.cli.serve import serve
 from jethro.cli.train import train
 from jethro.cli.translate import translate
 from jethro.errors import JethroError, SettingsError
+from jethro.files import NO_ROOM
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -92,5 +93,6 @@ def _flush_output() -> None:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+        cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+        return cause + " Make room on the disk, and run this again." * (error.errno in NO_ROOM)
     return str(error)
