@@ -1,19 +1,12 @@
 """Time, memory, disk and BLEU on `tvsub` and on `tvsub-full`, which is ten times as large.
 
-    python benchmarks/scale.py DATA --work WORK --system phrase [--memory GB]
-
-It reads /proc, and so needs Linux.
+python benchmarks/scale.py DATA --work WORK --system phrase [--memory GB]
 """
 
 import argparse
 import shutil
-import statistics
-import subprocess
-import sys
-import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from measuring import JETHRO, Usage, run, save
@@ -22,8 +15,6 @@ from tables import markdown
 import jethro
 from jethro.smt.rules.table import RuleTable
 from jethro.training.smt_files import TABLE
-
-_STARTS, _LINES = 9, 200
 
 
 def main() -> None:
@@ -54,8 +45,6 @@ def measure(data: Path, work: Path, system: str, corpus: str, *options: str) -> 
     model, test = jethro.load(folder), data / "tvsub/test.tok"
     stages = model.manifest.systems[system].stages
     seconds = {role: model.store.seconds(name) for role, name in stages.items()}
-    lines = test.with_suffix(".tok.zh").read_text(encoding="utf-8").splitlines(keepends=True)
-    starts = [seconds_to_answer(folder, line) for line in lines[:_STARTS]]
     row = {
         "corpus": " ".join([corpus, *options]),
         "test BLEU": round(model.evaluate(test).systems[system].bleu, 2),
@@ -68,8 +57,6 @@ def measure(data: Path, work: Path, system: str, corpus: str, *options: str) -> 
         "CPU seconds": round(usage.cpu_seconds),
         "peak GB of memory": round(usage.gigabytes, 1),
         "GB on disk: most, and at the end": [round(most_on_disk, 1), round(gigabytes(folder), 1)],
-        "seconds to the first line": round(statistics.median(starts), 2),
-        "MB that a second process adds": private_megabytes(folder, lines[:_LINES]),
     }
     print(row, flush=True)
     return row
@@ -86,30 +73,6 @@ def watching_disk(folder: Path, *command: object) -> tuple[Usage, float]:
 
 def gigabytes(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.rglob("*")) / 1e9
-
-
-@contextmanager
-def translating(folder: Path, lines: list[str]) -> Iterator[subprocess.Popen]:
-    """A command that has answered these lines, and waits for more."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen([JETHRO, "translate", folder], **pipes) as process:
-        print(*lines, sep="", end="", file=process.stdin, flush=True)
-        if not all(process.stdout.readline() for _ in lines):
-            sys.exit("jethro translate has failed.")
-        yield process
-
-
-def seconds_to_answer(folder: Path, line: str) -> float:
-    started = time.perf_counter()
-    with translating(folder, [line]):
-        return time.perf_counter() - started
-
-
-def private_megabytes(folder: Path, lines: list[str]) -> int:
-    """Of the second of two processes that have translated the same lines."""
-    with translating(folder, lines), translating(folder, lines) as second:
-        sizes = Path(f"/proc/{second.pid}/smaps_rollup").read_text().splitlines()
-    return round(sum(int(each.split()[1]) for each in sizes if each.startswith("Private_")) / 1000)
 
 
 if __name__ == "__main__":

@@ -100,7 +100,10 @@ def test_output_to_a_full_disk_gets_one_message(arguments, name, small_folder):
         done = subprocess.run(
             command, input=LINE, stdout=full, stderr=subprocess.PIPE, text=True, env=buffered
         )
-    assert (done.returncode, done.stderr) == (1, f"jethro: {name}: No space left on device.\n")
+    message = (
+        f"jethro: {name}: No space left on device. Make room on the disk, and run this again.\n"
+    )
+    assert (done.returncode, done.stderr) == (1, message)
 
 
 @pytest.fixture
