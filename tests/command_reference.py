@@ -5,7 +5,9 @@ import inspect
 from doc_pages import ROOT
 from typer.main import get_command
 
-from jethro.cli.main import app
+from jethro.cli.main import add_commands, app
+
+add_commands()
 
 PAGE = ROOT / "docs/reference.md"
 _VALUES = {"int": "N", "float": "N", "Path": "FILE", "list[pathlib.Path]": "FILE"}

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 
 from jethro.cli.interruption import leaving_on_interrupt
 
@@ -11,8 +12,9 @@ def start() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     with leaving_on_interrupt():
         gc.disable()
-        from jethro.cli.main import main
+        from jethro.cli.main import add_commands, main
 
+        add_commands(*sys.argv[1:2])
         gc.freeze()
         gc.enable()
         main()

@@ -4,42 +4,43 @@ import io
 import logging
 import os
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from jethro.cli.align import align
-from jethro.cli.demo import demo
-from jethro.cli.evaluate import evaluate
-from jethro.cli.explain import complete, explain
-from jethro.cli.info import info
-from jethro.cli.learn import forget, glossary, learn
-from jethro.cli.lm import lm
-from jethro.cli.moses import moses
-from jethro.cli.serve import serve
-from jethro.cli.train import train
-from jethro.cli.translate import translate
 from jethro.errors import JethroError, SettingsError
 from jethro.files import NO_ROOM
 
+# Each with the module that has it, in the order of the help.
+_COMMANDS = {
+    "demo": "demo",
+    "train": "train",
+    "translate": "translate",
+    "evaluate": "evaluate",
+    "learn": "learn",
+    "forget": "learn",
+    "glossary": "learn",
+    "complete": "explain",
+    "explain": "explain",
+    "serve": "serve",
+    "info": "info",
+    "align": "align",
+    "lm": "lm",
+    "moses": "moses",
+}
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    demo,
-    train,
-    translate,
-    evaluate,
-    learn,
-    forget,
-    glossary,
-    complete,
-    explain,
-    serve,
-    info,
-    align,
-):
-    app.command()(command)
-app.add_typer(lm, name="lm")
-app.add_typer(moses, name="moses")
+
+
+def add_commands(wanted: str = "") -> None:
+    """All of them, unless `wanted` is one: to load the others would delay it."""
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        command = getattr(import_module(f"jethro.cli.{_COMMANDS[name]}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
 
 
 def _show_version(asked: bool) -> None:

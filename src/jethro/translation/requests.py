@@ -9,7 +9,6 @@ from jethro.arrays import Offsets
 from jethro.corpus.sources import Sources
 from jethro.memory.glossary import Glossary
 from jethro.memory.lessons import Lessons
-from jethro.memory.taught import Taught
 from jethro.neural.settings import NO_SWITCHES, Switches
 from jethro.smt.alignment.links import Align
 from jethro.smt.amendments import AddedRules
@@ -17,6 +16,7 @@ from jethro.text.terms import Term
 
 if TYPE_CHECKING:
     from jethro.corpus.typed import Typed
+    from jethro.memory.taught import Taught
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Task:
     sources: Sources
     terms: Sequence[Sequence[Term]]
     align: Align
-    taught: Taught | None = None
+    taught: "Taught | None" = None
     # Only a task of one sentence has this.
     typed: "Typed | None" = None
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.numbering import Numbering
-from jethro.memory.taught import Taught
 from jethro.smt.alignment.links import Align
 from jethro.text.segmenting import Segment
 from jethro.text.tokens import Piece, Token
@@ -17,6 +16,7 @@ from jethro.translation.writing import SentenceWriter
 
 if TYPE_CHECKING:
     from jethro.corpus.typed import Typed
+    from jethro.memory.taught import Taught
 
 _SPARE_TRANSLATIONS = 50
 # A search holds the rules and the lists of all its sentences.
@@ -30,7 +30,7 @@ class SentenceSearch:
     writer: SentenceWriter
     request: Request
     align: Align
-    taught: Taught | None
+    taught: "Taught | None"
 
     def search(self, sources: Sequence[Segment]) -> list[list[Hypothesis]]:
         """At least one hypothesis for each, best first."""

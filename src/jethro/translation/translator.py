@@ -12,13 +12,11 @@ from jethro.corpus.pairs import Pair
 from jethro.corpus.sources import Spelt
 from jethro.memory.lessons import Lessons
 from jethro.memory.store import Match, Memory
-from jethro.memory.taught import Taught
 from jethro.smt.alignment.links import Links
 from jethro.smt.stateless import Feature
 from jethro.training.corpus_files import load_memory, load_numbering
 from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore
-from jethro.training.teaching import load_overlay
 from jethro.translation.assembling import Assembler, Searched
 from jethro.translation.engines import load_engine
 from jethro.translation.explaining.concordance import Concordance
@@ -29,6 +27,7 @@ from jethro.translation.sentences import SentenceSearch
 from jethro.translation.writing import SentenceWriter
 
 if TYPE_CHECKING:
+    from jethro.memory.taught import Taught
     from jethro.smt.alignment.aligner import Aligner
 
 
@@ -97,7 +96,7 @@ class Translator:
                 raise
             yield self._pipeline(request, overlay)
 
-    def _pipeline(self, request: Request, taught: Taught | None) -> Pipeline:
+    def _pipeline(self, request: Request, taught: "Taught | None") -> Pipeline:
         numbering, recalls = self._numbering, request.exact_matches
 
         def is_known(word: str) -> bool:
@@ -142,7 +141,9 @@ class Translator:
         return load_memory(self._store, self._system) if is_raw else None
 
     @cached_property
-    def _overlay(self) -> Taught:
+    def _overlay(self) -> "Taught":
+        from jethro.training.teaching import load_overlay  # Most models have not been taught.
+
         return load_overlay(self._store, self._system, self._statistical, self._numbering)
 
 
