@@ -10,6 +10,7 @@ from jethro.training.config import Config
 from jethro.training.job import Job
 from jethro.training.manifest import Manifest, SystemRecord
 from jethro.training.plan import make_plan
+from jethro.training.store import StageStore
 from jethro.training.systems import with_foundations
 from jethro.training.workspace import Workspace
 from jethro.workers import Workers
@@ -63,6 +64,13 @@ def test_a_damaged_plan_is_made_again(damaged, plan, tmp_path):
     [record] = tmp_path.glob("unfinished/plan-*.json")
     record.write_text(damaged)
     assert seconds(plan(spent=5000)) == pytest.approx([85.5, 85.5])
+
+
+def test_a_network_that_was_lost_since_the_plan_gets_its_share(plan, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(StageStore, "holds", lambda _, stage: stage.startswith("groundhog"))
+        plan(spent=600)
+    assert seconds(plan(spent=600)) == pytest.approx([595, 595], abs=3)
 
 
 def test_networks_get_some_time_when_the_statistical_stages_overran(plan):

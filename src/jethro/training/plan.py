@@ -4,6 +4,7 @@ import json
 import math
 import time
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from jethro.arrays import Offsets
@@ -67,10 +68,8 @@ def make_plan(job: Job, workspace: Workspace, tuning_lengths: Offsets, compared:
         plans[system.name] = NetworkPlan(system, stage, recipe, minutes, seconds=60 * minutes)
 
     record = workspace.scratch / f"plan-{digest([plan.stage for plan in plans.values()])}.json"
-    try:
-        budget = Budget(**read_json(record))
-    except (FileNotFoundError, *UNREADABLE):
-        pending = [plan.system for plan in plans.values() if not workspace.store.holds(plan.stage)]
+    pending = [plan.system for plan in plans.values() if not workspace.store.holds(plan.stage)]
+    if not (budget := _recorded_budget(record, pending)):
         budget = share_time(job, pending, workspace, tuning_lengths, compared)
         with replacing(record) as file:
             json.dump(asdict(budget), file)
@@ -78,6 +77,15 @@ def make_plan(job: Job, workspace: Workspace, tuning_lengths: Offsets, compared:
         deadline = job.started + 60 * job.minutes - budget.seconds_after[name]
         plans[name] = replace(plans[name], seconds=seconds, deadline=deadline, pace=budget.pace)
     return Plan(list(plans.values()), budget.tuning_pairs, budget.has_time)
+
+
+def _recorded_budget(record: Path, pending: list[System]) -> Budget | None:
+    """It has no time for a network that was whole then, and has been damaged since."""
+    try:
+        budget = Budget(**read_json(record))
+        return budget if all(system.name in budget.seconds for system in pending) else None
+    except (FileNotFoundError, *UNREADABLE):
+        return None
 
 
 def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, NetworkPlan]) -> str:
