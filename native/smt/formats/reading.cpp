@@ -8,6 +8,7 @@
 #include <string>
 
 #include "common/hash_index.h"
+#include "common/interruption.h"
 
 namespace jethro::formats {
 namespace {
@@ -57,6 +58,7 @@ Distinct find_distinct(std::string_view text, std::span<const Token> tokens) {
   std::vector<std::string_view> spellings;
   HashIndex index;
   for (const Token token : tokens) {
+    Interruption::check_at(found.numbers.size());
     const std::string_view word = spelling(text, token);
     const int fresh = static_cast<int>(spellings.size());
     const int number = index.find_or_add(std::hash<std::string_view>{}(word), fresh,
@@ -73,6 +75,7 @@ Distinct find_distinct(std::string_view text, std::span<const Token> tokens) {
 std::vector<double> parse_numbers(std::string_view text, std::span<const Token> tokens) {
   std::vector<double> numbers(tokens.size());
   for (std::size_t i = 0; i < tokens.size(); ++i) {
+    Interruption::check_at(i);
     const std::string_view digits = spelling(text, tokens[i]);
     if (!parse(digits, numbers[i])) numbers[i] = std::numeric_limits<double>::quiet_NaN();
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/hash_index.h"
+#include "common/interruption.h"
 
 namespace jethro {
 namespace {
@@ -196,7 +197,10 @@ class Collector {
 
 Occurrences extract_rules(const LinkedCorpus& corpus, const RuleLimits& limits) {
   Collector collector(corpus, limits);
-  for (std::size_t row = 0; row < corpus.links.size(); ++row) collector.add_sentence(row);
+  for (std::size_t row = 0; row < corpus.links.size(); ++row) {
+    Interruption::check();
+    collector.add_sentence(row);
+  }
   return std::move(collector).finish();
 }
 

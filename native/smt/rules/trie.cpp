@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "common/interruption.h"
+
 namespace jethro {
 namespace {
 
@@ -55,6 +57,7 @@ class TrieBuilder {
 
   void add_node(int depth, WordId symbol, std::span<Entry> entries) {
     const auto number = static_cast<std::int32_t>(levels_[depth].size());
+    Interruption::check_at(number);
     levels_[depth].push_back({symbol, static_cast<std::int32_t>(levels_[depth + 1].size())});
     for (Entry& entry : entries) {
       const Side& side = sides_[entry.row];
@@ -77,6 +80,7 @@ class TrieBuilder {
     if (entries.size() < kFewestForRadix) return void(std::ranges::sort(entries, {}, &Entry::key));
     const std::uint64_t highest = std::ranges::max(entries, {}, &Entry::key).key;
     for (int shift = 0; highest >> shift != 0; shift += kRadixBits) {
+      Interruption::check();
       constexpr std::size_t kDigits = 1 << kRadixBits;
       const auto digit = [&](Entry entry) { return (entry.key >> shift) % kDigits; };
       std::array<std::size_t, kDigits + 1> starts{};
@@ -107,6 +111,7 @@ std::vector<std::int32_t> count_preceding(std::span<const WordId> text, std::spa
   std::vector<std::int32_t> counts;
   counts.reserve(sides.size());
   for (const Side& side : sides) {
+    Interruption::check_at(counts.size());
     const auto precedes = [&](std::span<const WordId> phrase) {
       if (shortest_first && phrase.size() != side.size) return phrase.size() < side.size;
       for (int i = 0; i < std::min<int>(phrase.size(), side.size); ++i) {
