@@ -17,12 +17,6 @@ namespace {
 
 using namespace nb::literals;
 
-template <typename T>
-std::span<const T> row(const Input<T>& array, std::size_t index) {
-  const std::size_t width = array.size() / array.shape(0);
-  return view(array).subspan(index * width, width);
-}
-
 // Recommendations as arrays of [rows, limit]. An empty slot has the position -1.
 class Slots {
  public:

@@ -46,6 +46,12 @@ Ragged<T> view(const Input<T>& values, const Input<std::int64_t>& offsets) {
 }
 
 template <typename T>
+std::span<const T> row(const Input<T>& array, std::size_t index) {
+  const std::size_t width = array.size() / array.shape(0);
+  return view(array).subspan(index * width, width);
+}
+
+template <typename T>
 Ragged<T> ragged(const Rows<T>& rows) {
   return view(std::get<0>(rows), std::get<1>(rows));
 }

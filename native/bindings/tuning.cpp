@@ -7,19 +7,9 @@
 #include "smt/tuning/mira.h"
 
 namespace jethro::bindings {
-namespace {
-
-using namespace nb::literals;
-
-template <typename T>
-std::span<const T> row(const Input<T>& array, std::size_t index) {
-  const std::size_t width = array.size() / array.shape(0);
-  return view(array).subspan(index * width, width);
-}
-
-}  // namespace
 
 void bind_tuning(nb::module_& module) {
+  using namespace nb::literals;
   module.def("bleu", &bleu<std::int32_t>, "statistics"_a);
 
   module.def(
