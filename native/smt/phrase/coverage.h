@@ -12,8 +12,6 @@ namespace jethro::phrase {
 // The source positions that have been translated.
 class Coverage {
  public:
-  bool covers(int position) const { return blocks_[position / kBits] >> (position % kBits) & 1; }
-
   Coverage with(Span span) const {
     Coverage wider = *this;
     for (int i = span.begin; i < span.end; ++i) {
