@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdlib>
-#include <span>
 
 #include "smt/search/graph.h"
 

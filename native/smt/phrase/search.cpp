@@ -1,7 +1,6 @@
 #include "smt/phrase/search.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 #include "common/interruption.h"
