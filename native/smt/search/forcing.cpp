@@ -78,9 +78,7 @@ class Forcer {
   }
 
   static void keep(const Item& item, std::vector<Item>& cell) {
-    const auto rival = std::ranges::find_if(cell, [&](const Item& other) {
-      return other.target.begin == item.target.begin && other.target.end == item.target.end;
-    });
+    const auto rival = std::ranges::find(cell, item.target, &Item::target);
     if (rival == cell.end()) return cell.push_back(item);
     if (item.score > rival->score) *rival = item;
   }
