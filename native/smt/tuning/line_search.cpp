@@ -63,8 +63,8 @@ class LineSearch {
              std::span<const double> weights)
       : candidates_(candidates),
         sentences_(sentences),
-        scores_(candidates.offsets.back()),
-        slopes_(candidates.offsets.back()) {
+        scores_(candidates.size()),
+        slopes_(candidates.size()) {
     for (const std::int64_t sentence : sentences_) candidates_.project(sentence, weights, scores_);
   }
 
