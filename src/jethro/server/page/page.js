@@ -131,6 +131,7 @@ function choose(word, text) {
     setCorrection(slice(characters, 0, word.span[0]) + text + slice(characters, word.span[1]));
   } else {
     correction.setRangeText(text, correction.selectionStart, correction.selectionEnd, "end");
+    correction.oninput(); // The browser reports only the user's own edits.
   }
   correction.focus();
 }
