@@ -155,6 +155,7 @@ async function listModels() {
 
 source.oninput = models.onchange = () => {
   status.textContent = "";
+  suggestion.hidden = true;
   updateTeach();
   translate();
 };
