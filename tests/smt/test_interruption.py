@@ -24,7 +24,7 @@ def decoding(model, threads, name="phrase"):
     system = model.manifest.systems[name]
     decoder = load_decoder(model.store, system, {}, "cpu")
     decoder = replace(decoder, settings=replace(decoder.settings, pop_limit=50_000))
-    sentences = Sentences.of(RNG.integers(10, 25, (40, 250)))
+    sentences = Sentences.of(RNG.integers(10, 25, (2000, 250)))
     search = Search(decoder, sentences, sentences, threads)
     weights = load_weights(model.store.open(system.stages["tuning"]))
     return lambda: search.k_best(weights, 1)
