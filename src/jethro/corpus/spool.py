@@ -6,6 +6,7 @@ import marshal
 import os
 import weakref
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, starmap
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Generic, TypeVar
@@ -76,6 +77,7 @@ class SpooledPairs:
     def __iter__(self) -> Iterator[Pair]:
         return starmap(Pair, self.rows)
 
+    @cached_property
     def digest(self) -> str:
         """Of the text alone, so that moving or compressing a file changes nothing."""
         checksum = hashlib.sha256()

@@ -1,7 +1,7 @@
 """What was taught, as an overlay on one system's rules, language model and advice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, count
 
 import numpy as np
@@ -68,7 +68,7 @@ class Taught:
         self._lessons = lessons
 
     def rules_for(self, sources: Sources) -> AddedRules:
-        own = Sentences.of(map(self._source_vocabulary.encode, sources.spelt))
+        own = Sentences.spelt(sources.spelt, self._source_vocabulary)
         return self._rules.matching(own, sources.words.ids)
 
     def shares(self, sources: Sources) -> Floats:
@@ -144,6 +144,6 @@ class Taught:
         return corpus
 
 
-def _numbered(sentences: Sequence[Iterable[str]], vocabulary: Vocabulary) -> Sentences:
+def _numbered(sentences: Spelt, vocabulary: Vocabulary) -> Sentences:
     vocabulary.extend(chain(*sentences))
-    return Sentences.of(map(vocabulary.encode, sentences))
+    return Sentences.spelt(sentences, vocabulary)

@@ -98,8 +98,8 @@ def texts_of(sources: Spelt, targets: Spelt, codecs: tuple[Codec, Codec]) -> Tex
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
     vocabularies = Vocabulary.by_frequency(sources), Vocabulary.by_frequency(targets)
     corpus = ParallelCorpus(
-        Sentences.of(map(vocabularies[0].encode, sources)),
-        Sentences.of(map(vocabularies[1].encode, targets)),
+        Sentences.spelt(sources, vocabularies[0]),
+        Sentences.spelt(targets, vocabularies[1]),
     )
     return plain_texts(corpus, vocabularies, codecs)
 

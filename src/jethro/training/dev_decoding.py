@@ -55,7 +55,7 @@ class DevSearch:
     def _search(self, start: int) -> Search:
         with _preparing:
             if start not in self._searches:
-                rows = start, min(start + _SENTENCES_A_SHARD, len(self.sources))
+                rows = start, start + _SENTENCES_A_SHARD
                 sources, copy_ids = self.sources.between(*rows), self.copy_ids.between(*rows)
                 self._searches[start] = Search(self._decoder, sources, copy_ids, threads=1)
             return self._searches[start]

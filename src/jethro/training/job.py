@@ -45,9 +45,9 @@ class Job:
 
     @cached_property
     def corpus_stage(self) -> str:
-        dev = None if self.dev_pairs is None else SpooledPairs(self.dev_pairs).digest()
+        dev = None if self.dev_pairs is None else SpooledPairs(self.dev_pairs).digest
         languages = self.source, self.target, self.tokenized
-        return stage_name("corpus", self.pairs.digest(), dev, languages, self.config.corpus)
+        return stage_name("corpus", self.pairs.digest, dev, languages, self.config.corpus)
 
     @property
     def back_translates(self) -> bool:

@@ -92,7 +92,7 @@ class SmtStages:
             links.save(folder)
 
         # Given links count the pairs that cleaning drops, too.
-        own = None if given is None else (given.digest(), self.job.pairs.digest())
+        own = None if given is None else (given.digest(), self.job.pairs.digest)
         inputs = self.data.training_digest, settings, own
         return self.workspace.stage(stage_name("alignment", *inputs), build)
 

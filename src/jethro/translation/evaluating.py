@@ -95,7 +95,7 @@ class Evaluator:
     def _stop_words_of(self, sentences: Sequence[Sequence[str]]) -> set[str]:
         """Without training text, the references are the only sample of the language."""
         vocabulary = Vocabulary.by_frequency(sentences)
-        text = Sentences.of(map(vocabulary.encode, sentences))
+        text = Sentences.spelt(sentences, vocabulary)
         return find_stop_words(text, vocabulary.words, base_language(self._manifest.target))
 
 

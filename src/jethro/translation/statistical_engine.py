@@ -52,7 +52,7 @@ class StatisticalEngine:
         amendments = self._amendments(task, words.encode)
         copy_ids = sources.copy_ids
         if task.taught:
-            copy_ids = Sentences.of(map(words.known.encode, sources.spelt_copies))
+            copy_ids = Sentences.spelt(sources.spelt_copies, words.known)
         search = Search(self.decoder, sources.words, copy_ids, threads)
         found = search.k_best(
             np.array([*self.weights.values()]),

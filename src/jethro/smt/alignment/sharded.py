@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, map_array, pair_keys
+from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, map_array, pair_keys, save_array
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.bitext import AnyBitext, Text, check_lengths
 from jethro.smt.alignment.cells import Cells
@@ -19,7 +19,7 @@ from jethro.smt.alignment.model import Model, Weights
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.spelling import likeness
 from jethro.smt.alignment.symmetrization import symmetrize
-from jethro.spilling import folded, new_folder, writing_record
+from jethro.spilling import folded, new_folder
 from jethro.workers import Workers
 
 # Sums are taken shard by shard, so this may not depend on the machine.
@@ -61,8 +61,7 @@ class ShardedBitext(AnyBitext):
                 yield keys
 
         keys = folded(keys_by_shard(), _union)
-        with writing_record(spill) as files:
-            files.add(keys=keys)
+        save_array(spill / "keys.npy", keys)
         words = (keys >> 32).astype(np.int32), keys.astype(np.int32)
         self.source_words, self.target_words = words
         self.likeness = likeness(source.spellings, target.spellings, *words)
