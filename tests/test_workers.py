@@ -1,13 +1,16 @@
 import random
 import time
 from itertools import count
+from operator import itemgetter
 
 import numpy as np
 import pytest
 
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.lines import EncodingError, read_lines
+from jethro.corpus.spool import sorted_rows
 from jethro.errors import SettingsError
+from jethro.smt.alignment.links import Links
 from jethro.spilling import writing_record
 from jethro.training.store import StageStore, stage_name
 from jethro.workers import Workers, open_workers
@@ -79,6 +82,26 @@ def test_a_large_array_is_on_the_disk_and_leaves_no_file(tmp_path):
     assert isinstance(array.base, np.memmap)
     assert array.tolist() == [0] * 1000
     assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize("gigabytes", [1e-9, 1e-6, 1])
+def test_joined_records_are_the_same_wherever_they_lie(gigabytes, tmp_path):
+    parts = [Links.of(rows) for rows in ([], [[(0, 1), (2, 3)], []], [], [[(5, 6)]] * 1000)]
+    joined = Workers(gigabytes=gigabytes, scratch=tmp_path).joined(iter(parts))
+    assert joined.digest() == Links.joined(parts).digest()
+    assert joined.pairs.shape == (1002, 2)
+    assert isinstance(joined.pairs.base, np.memmap) == (gigabytes < 1)
+    assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize("count", [0, 1, 5, 6, 7, 12, 100])
+def test_rows_that_are_sorted_in_runs_keep_the_order_of_equals(count, tmp_path, monkeypatch):
+    monkeypatch.setattr("jethro.corpus.spool._RUN_BATCH", 2)
+    monkeypatch.setattr("jethro.corpus.spool._BATCHES_A_RUN", 3)
+    monkeypatch.setattr("jethro.corpus.spool._BYTES_IN_MEMORY", 50)
+    rows = [(key, at) for at, key in enumerate(random.Random(count).choices("abc上", k=count))]
+    first = itemgetter(0)
+    assert [*sorted_rows(rows, first, tmp_path)] == sorted(rows, key=first)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])

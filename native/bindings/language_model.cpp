@@ -10,7 +10,12 @@ namespace {
 using namespace nb::literals;
 
 // Laid out as jethro.smt.lm.model.NGRAM says.
-static_assert(sizeof(Ngram) == 16);
+static_assert(sizeof(Ngram) == 16 && sizeof(Placed) == sizeof(Ngram));
+
+template <class Record>
+std::span<Record> records(const Writable<std::uint8_t>& bytes) {
+  return {reinterpret_cast<Record*>(bytes.data()), bytes.size() / sizeof(Record)};
+}
 
 }  // namespace
 
@@ -41,13 +46,14 @@ void bind_language_model(nb::module_& module) {
   module.def(
       "fill_ngram_table",
       [](const std::vector<Bytes>& orders, Input<std::int64_t> offsets,
-         Writable<std::uint8_t> table) {
+         Writable<std::uint8_t> table, Writable<std::uint8_t> scratch) {
         std::vector<std::span<const Ngram>> ngrams;
         for (const Bytes& order : orders) ngrams.push_back(view_as<Ngram>(order));
-        const std::span slots(reinterpret_cast<Ngram*>(table.data()), table.size() / sizeof(Ngram));
-        without_gil([&] { fill_table(ngrams, view(offsets), slots); });
+        without_gil([&] {
+          fill_table(ngrams, view(offsets), records<Ngram>(table), records<Placed>(scratch));
+        });
       },
-      "orders"_a, "offsets"_a, "table"_a.noconvert());
+      "orders"_a, "offsets"_a, "table"_a.noconvert(), "scratch"_a.noconvert());
 }
 
 }  // namespace jethro::bindings

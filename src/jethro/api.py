@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from jethro.corpus.lines import read_lines
+from jethro.corpus.lines import read_lines, stream_lines
 from jethro.errors import SettingsError
 from jethro.hardware import check_device, thread_count
 from jethro.memory.glossary import Glossary
@@ -80,7 +80,7 @@ def train(
     started = time.monotonic()
     # Translating needs none of these, and should not wait for them to load.
     from jethro.corpus.reading import read_corpus, stream_corpus
-    from jethro.corpus.spool import SpooledPairs
+    from jethro.corpus.spool import Spool, SpooledPairs
     from jethro.training.config import load_config
     from jethro.training.given_links import read_given_links
     from jethro.training.job import Job
@@ -106,7 +106,9 @@ def train(
             pairs=pairs,
             links=None if alignments is None else read_given_links(Path(alignments), pairs),
             dev_pairs=None if dev is None else read_corpus(Path(dev), source, target, encoding),
-            mono=[line for path in corpus_paths(mono) for line in read_lines(path, encoding)],
+            mono=Spool(
+                line for path in corpus_paths(mono) for line in stream_lines(path, encoding)
+            ),
             stop_words=None
             if stop_words is None
             else " ".join(read_lines(Path(stop_words), encoding)).split(),

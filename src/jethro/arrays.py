@@ -78,12 +78,17 @@ def find_keys(sought: Offsets, keys: Offsets) -> tuple[Offsets, Offsets]:
     return found, places[found]
 
 
-def pair_keys(first: NDArray[np.integer], second: Ids) -> Offsets:
+def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> Offsets:
     """One number for each pair of ids, which sorts as the pair does."""
     keys = first.astype(np.int64)
     keys <<= 32
     keys |= second
     return keys
+
+
+def split_keys(keys: Offsets) -> tuple[Ids, Ids]:
+    """The pairs that `pair_keys` made them of."""
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 def sort_with_places(ids: Ids) -> tuple[Ids, Ids]:

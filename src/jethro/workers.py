@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from jethro.arrays import ArrayRecord
 from jethro.errors import SettingsError
 from jethro.hardware import thread_count
-from jethro.spilling import zeros_on_disk
+from jethro.spilling import joined, zeros_on_disk
 
 if TYPE_CHECKING:
     from jethro.cluster import Cluster
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 R = TypeVar("R")
+Record = TypeVar("Record", bound=ArrayRecord)
 
 DEFAULT_GIGABYTES = 4.0
 # Even with memory to spare, a shard is quicker if it is small. But every two shards exchange data.
@@ -67,9 +69,13 @@ class Workers:
 
     def zeros(self, size: int, dtype: DTypeLike) -> NDArray[Any]:
         """An array that lives on the disk if it is large."""
-        if size * np.dtype(dtype).itemsize * _ARRAYS <= self.gigabytes * 1e9:
+        if size * np.dtype(dtype).itemsize <= self._bytes_an_array:
             return np.zeros(size, dtype)
         return zeros_on_disk(size, dtype, self.scratch)
+
+    def joined(self, parts: Iterable[Record]) -> Record:
+        """The rows of at least one record, end to end, and on the disk if they are many."""
+        return joined(parts, self._bytes_an_array, self.scratch)
 
     def shard_count(self, total_bytes: float) -> int:
         """For a job that would take this much memory in one piece."""
@@ -128,6 +134,10 @@ class Workers:
             if len(pending) >= 2 * sum(self._threads_by_process()):
                 yield pending.popleft().result()
         yield from results()
+
+    @property
+    def _bytes_an_array(self) -> int:
+        return math.ceil(self.gigabytes * 1e9 / _ARRAYS)
 
     def _threads_by_process(self) -> list[int]:
         return self.cluster.threads_by_worker() if self.cluster else [self.threads]

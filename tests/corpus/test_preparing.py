@@ -57,9 +57,11 @@ def test_size_of_the_held_out_set(run, count, most, dev):
     assert (len(corpus.train), len(corpus.dev)) == (count - dev, dev)
 
 
-def test_dev_shares_no_source_with_training_and_nothing_vanishes(run):
-    sides = numbered(50) + [(f"SATZ  {n} .", "other") for n in range(50)]
-    corpus = run(sides)
+@pytest.mark.parametrize("candidates", [30, 1000], ids=["from a sample", "from all"])
+def test_dev_shares_no_source_with_training_and_nothing_vanishes(run, candidates, monkeypatch):
+    monkeypatch.setattr("jethro.corpus.preparing._CANDIDATES", candidates)
+    sides = numbered(200) + [(f"SATZ  {n} .", "other") for n in range(200)]
+    corpus = run(sides, dev_size=10)
     train, dev = (
         {pair.source.split()[1].rstrip(".") for pair in pairs}
         for pairs in (corpus.train_pairs(), corpus.dev_pairs)

@@ -6,6 +6,7 @@ import pytest
 from jethro.corpus.pairs import Pair
 from jethro.memory.fuzzy import similarity, terms_of
 from jethro.memory.store import Match, Memory
+from jethro.workers import Workers
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def memory(tmp_path):
         ("Wrapped", "two\nlines"),
         ("打开文件", "open"),
     ]
-    Memory.of(Pair(*pair) for pair in pairs).save(tmp_path)
+    Memory.of((Pair(*pair) for pair in pairs), Workers()).save(tmp_path)
     return Memory.load(tmp_path)
 
 
@@ -50,7 +51,7 @@ def test_the_index_finds_what_a_full_scan_does():
     rng = random.Random(0)
     words = [f"w{number}" for number in range(300)]
     sources = [" ".join(rng.choices(words, k=8)) for _ in range(500)]
-    memory = Memory.of(Pair(source, "x") for source in sources)
+    memory = Memory.of((Pair(source, "x") for source in sources), Workers())
     for source in sources[:30]:
         text = " ".join(rng.choice(words) if rng.random() < 0.3 else w for w in source.split())
         best = max(similarity(terms_of(text), terms_of(each)) for each in sources)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -125,6 +127,32 @@ def test_counts_and_links_do_not_depend_on_the_thread_count(language, monkeypatc
         return aligner.counts.digest(), links.digest()
 
     assert results(threads=5) == results(threads=1)
+
+
+def test_bands_learn_what_one_does(language, monkeypatch):
+    whole = trained(language)
+    monkeypatch.setattr("jethro.smt.alignment.entries.ENTRIES_A_BAND", 50)
+    aligner, links = trained(language)
+    assert (aligner.counts.digest(), links.digest()) == (
+        whole[0].counts.digest(),
+        whole[1].digest(),
+    )
+
+
+def test_memory_does_not_hold_the_pairs_of_words(monkeypatch):
+    monkeypatch.setattr(sharded, "CELLS_A_SHARD", 20_000)
+    monkeypatch.setattr("jethro.smt.alignment.entries.ENTRIES_A_BAND", 10_000)
+    monkeypatch.setattr("jethro.spilling.BLOCK", 10_000)
+    rng, words = np.random.default_rng(0), in_source([*map(str, range(2000))])
+    pairs = [[[words[at] for at in side] for side in rng.choice(2000, (2, 50))] for _ in range(400)]
+    together = {(source, target) for one, other in pairs for source in one for target in other}
+    texts, settings = bitext_of(pairs), AlignmentSettings(ibm1_iterations=1, hmm_iterations=1)
+    trained(pairs[:1])  # What is made once is not counted.
+    tracemalloc.start()
+    train_aligner(texts, settings, Workers(gigabytes=1e-4))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 6 * len(together)
 
 
 def test_shards_learn_what_the_whole_corpus_does(language, monkeypatch):

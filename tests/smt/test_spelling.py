@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from jethro import _native
 from jethro.arrays import offsets_of
-from jethro.smt.alignment.spelling import likeness, stems
+from jethro.smt.alignment.spelling import Likeness, stems
 
 
 @cache
@@ -42,7 +42,7 @@ def test_common_letters_follow_their_definition(words):
 )
 def test_likeness(source, target, low, high):
     first = np.zeros(1, np.int32)
-    assert low <= likeness([source], [target], first, first)[0] <= high
+    assert low <= Likeness([source], [target]).of(first, first)[0] <= high
 
 
 def test_a_chinese_stem_has_fewer_characters():

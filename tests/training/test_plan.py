@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jethro.corpus.spool import SpooledPairs
+from jethro.corpus.spool import Spool, SpooledPairs
 from jethro.neural import pace
 from jethro.training.config import Config
 from jethro.training.job import Job
@@ -24,7 +24,7 @@ def plan(tmp_path, monkeypatch):
             pairs=SpooledPairs([]),
             dev_pairs=None,
             links=None,
-            mono=[],
+            mono=Spool(),
             stop_words=None,
             source="eo",
             target="en",

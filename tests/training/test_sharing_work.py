@@ -72,10 +72,12 @@ def train(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shared")
     corpus = write_corpus(folder / "train", toy_pairs(400, names=0.15))
 
+    (mono := folder / "mono").write_text("\n".join(each for _, each in toy_pairs(99, 7, names=0.3)))
+
     def trained(name, **options):
         systems, config = ["phrase+short", "hiero"], quick(tuning={"max_rounds": 2})
         options |= {"source": "eo", "target": "en", "systems": systems, "config": config}
-        return jethro.train(corpus, out=folder / name, features=[Short()], **options)
+        return jethro.train(corpus, out=folder / name, features=[Short()], mono=mono, **options)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("jethro.smt.alignment.sharded.CELLS_A_SHARD", 3_000)
@@ -96,6 +98,11 @@ def contents(model):
 def test_a_tiny_memory_gives_the_same_model(train, local, monkeypatch):
     joined, join = [], building.join
     monkeypatch.setattr("jethro.corpus.spool.BATCH", 30)
+    monkeypatch.setattr("jethro.corpus.spool._RUN_BATCH", 7)
+    monkeypatch.setattr("jethro.corpus.spool._BATCHES_A_RUN", 5)
+    monkeypatch.setattr("jethro.spilling._SENTENCES_A_SPAN", 50)
+    monkeypatch.setattr("jethro.spilling.BLOCK", 200)
+    monkeypatch.setattr("jethro.workers._ARRAYS", 1000)
     monkeypatch.setattr(building, "join", lambda *parts: joined.append(parts[0]) or join(*parts))
     assert contents(train("tiny", threads=3, memory=TINY_MEMORY)) == contents(local)
     assert min(map(len, joined)) > 5

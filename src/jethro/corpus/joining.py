@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from jethro.arrays import Flags
+from jethro.arrays import Offsets
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.pairs import Pair, read_pairs
 from jethro.corpus.prepared import (
@@ -18,30 +17,35 @@ from jethro.corpus.prepared import (
     TRAIN,
     TRAIN_PAIRS,
 )
-from jethro.spilling import writing_record
+from jethro.spilling import save_joined
 from jethro.text.vocabulary import FIRST_WORD, Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     folder: Path
-    is_held: Flags
+    # The rows that go to dev.
+    held: Offsets
 
     def held_pairs(self) -> list[Pair]:
-        if not self.is_held.any():
-            return []
-        return [*compress(read_pairs(self.folder / TRAIN_PAIRS), self.is_held)]
+        pairs = [*read_pairs(self.folder / TRAIN_PAIRS)] if len(self.held) else []
+        return [pairs[row] for row in self.held]
 
     def kept(self, name: str) -> Sentences:
-        return Sentences.load(self.folder / name).select(np.flatnonzero(~self.is_held))
+        sentences = Sentences.load(self.folder / name)
+        return sentences.select(np.delete(np.arange(len(sentences)), self.held))
+
+    def kept_lines(self) -> Iterator[bytes]:
+        held = {*self.held.tolist()}
+        with (self.folder / TRAIN_PAIRS).open("rb") as lines:
+            yield from (line for row, line in enumerate(lines) if row not in held)
 
 
 def join(parts: Sequence[Part], folder: Path) -> tuple[Vocabulary, Vocabulary]:
     with (folder / TRAIN_PAIRS).open("wb") as joined:
         for part in parts:
-            with (part.folder / TRAIN_PAIRS).open("rb") as lines:
-                joined.writelines(compress(lines, (~part.is_held).tolist()))
-    _write((part.kept(PARTNERS) for part in parts), folder / PARTNERS)
+            joined.writelines(part.kept_lines())
+    save_joined((part.kept(PARTNERS) for part in parts), folder / PARTNERS)
     return (
         _join_side(parts, "source", SOURCE_VOCABULARY, folder),
         _join_side(parts, "target", TARGET_VOCABULARY, folder),
@@ -67,12 +71,5 @@ def _join_side(parts: Sequence[Part], side: str, words_file: str, folder: Path) 
         replace(text, ids=np.array(vocabulary.encode(words), np.int32)[text.ids - FIRST_WORD])
         for text, words in shards()
     )
-    _write(renumbered, folder / TRAIN / side)
+    save_joined(renumbered, folder / TRAIN / side)
     return vocabulary
-
-
-def _write(parts: Iterator[Sentences], folder: Path) -> None:
-    with writing_record(folder) as writer:
-        for part in parts:
-            writer.add(ids=part.ids)
-            writer.add_offsets("offsets", part.offsets)

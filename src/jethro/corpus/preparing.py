@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from jethro.arrays import Flags, Offsets, offsets_of
+from jethro.arrays import Offsets
 from jethro.corpus.cleaning import CleaningReport, CorpusSettings
 from jethro.corpus.joining import Part, join
 from jethro.corpus.numbering import Numbering
 from jethro.corpus.pairs import Pair, write_pairs
 from jethro.corpus.prepared import CLEANING, DEV, DEV_PAIRS, save_numbering
-from jethro.corpus.shards import Cleaner, Codecs, Example, Shard, tally_cases, tally_copies
+from jethro.corpus.shards import Cleaned, Cleaner, Codecs, Example, Shard, tally_cases, tally_copies
 from jethro.corpus.spool import SpooledPairs
 from jethro.errors import InputError
 from jethro.text.casing import CaseTally
@@ -32,6 +32,8 @@ log = logging.getLogger(__name__)
 
 # A small corpus gives one pair in this many to dev.
 _PAIRS_PER_DEV_PAIR = 10
+# In a larger corpus, dev comes from a sample of the sources.
+_CANDIDATES = 1_000_000
 
 
 def prepare(
@@ -60,13 +62,14 @@ def prepare(
         dev = _unseen(given, {each for shard in shards for each in shard.in_dev}, report)
         if given and not dev:
             log.warning("Every dev pair is also a training pair, so others are held out instead.")
-        keys = np.concatenate([shard.source_keys for shard in shards])
         holds_out = dev_pairs is None or bool(given and not dev)
-        is_held = _held_out(keys, settings.dev_size) if holds_out else np.zeros(len(keys), bool)
-        ends = offsets_of([len(shard.source_keys) for shard in shards])[1:-1]
-        parts = [*map(Part, (shard.folder for shard in shards), np.split(is_held, ends))]
+        held = _held_out(shards, settings.dev_size) if holds_out else np.zeros(0, np.int64)
+        parts = [
+            Part(each.folder, np.flatnonzero(np.isin(each.source_keys, held))) for each in shards
+        ]
         dev += _dev_examples([p for part in parts for p in part.held_pairs()], cleaner, report)
-        report.train, report.dev = int(np.count_nonzero(~is_held)), len(dev)
+        report.train = sum(each.size for each in shards) - sum(len(each.held) for each in parts)
+        report.dev = len(dev)
         _require_enough(report, dev_was_given=dev_pairs is not None)
 
         numbering = Numbering(*codecs, masker, *join(parts, folder))
@@ -137,16 +140,21 @@ def _unseen(
     return kept
 
 
-def _held_out(source_keys: Offsets, most: int) -> Flags:
-    """Which pairs go to dev. Those with the same source go together."""
-    _, firsts, groups, sizes = np.unique(source_keys, True, True, True)
+def _held_out(shards: Sequence[Cleaned], most: int) -> Offsets:
+    """The keys of the sources whose pairs go to dev."""
+    pairs = sum(shard.size for shard in shards)
+    step = pairs // max(_CANDIDATES, _PAIRS_PER_DEV_PAIR * most) + 1
+    sample = (keys[keys % step == 0] for keys in (shard.source_keys for shard in shards))
+    keys, firsts, sizes = np.unique(
+        np.concatenate([*sample]), return_index=True, return_counts=True
+    )
     order = firsts.argsort()
     # The same for every run, so that runs with different seeds can be compared.
     random.Random(0).shuffle(order)  # type: ignore[arg-type]
     # Sources that occur once go first: a repeated one would weigh on dev and be missed in training.
     order = order[sizes[order].argsort(kind="stable")][:-1]
-    wanted = min(most, max(1, len(source_keys) // _PAIRS_PER_DEV_PAIR))
-    return np.isin(groups, order[: max(sizes[order].cumsum().searchsorted(wanted, "right"), 1)])
+    wanted = min(most, max(1, pairs // _PAIRS_PER_DEV_PAIR))
+    return keys[order[: max(sizes[order].cumsum().searchsorted(wanted, "right"), 1)]]
 
 
 def _require_enough(report: CleaningReport, *, dev_was_given: bool) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import Offsets
+from jethro.arrays import Offsets, map_array, save_array
 from jethro.corpus.cleaning import CleaningReport, CorpusSettings, fault_of
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.corpus.pairs import Pair, write_pairs
@@ -26,6 +26,8 @@ from jethro.text.vocabulary import Vocabulary
 
 Codecs = tuple[Codec, Codec]
 Lines = list[list[str]]
+
+_KEYS = "keys.npy"
 
 
 class Shard(NamedTuple):
@@ -72,10 +74,14 @@ class Cleaned(NamedTuple):
 
     folder: Path
     report: CleaningReport
-    # A hash of each one's source, whatever its case and spacing.
-    source_keys: Offsets
+    size: int
     # Those that dev has too.
     in_dev: set[tuple[str, str]]
+
+    @property
+    def source_keys(self) -> Offsets:
+        """A hash of each one's source, whatever its case and spacing."""
+        return map_array(self.folder / _KEYS)
 
 
 @dataclass(frozen=True)
@@ -96,8 +102,9 @@ class Cleaner:
             _numbered([each.target for each in examples], folder / TARGET_VOCABULARY),
         ).save(folder)
         Sentences.of(each.partners for each in examples).save(folder / PARTNERS)
+        save_array(folder / _KEYS, _keys(pair.source for pair in pairs))
         in_dev = {(pair.source, pair.target) for pair in pairs} & self.dev_texts
-        return Cleaned(folder, report, _keys(pair.source for pair in pairs), in_dev)
+        return Cleaned(folder, report, len(pairs), in_dev)
 
     def examples(self, shard: Shard, report: CleaningReport, *, is_dev: bool) -> Iterator[Example]:
         """The report gets the others."""

@@ -8,10 +8,20 @@ from typing import Self
 
 import numpy as np
 
-from jethro.arrays import ArrayRecord, Ids, Offsets, gather_rows, offsets_of, rows_of_values
+from jethro.arrays import (
+    ArrayRecord,
+    Ids,
+    Offsets,
+    gather_rows,
+    pair_keys,
+    rows_of_values,
+    split_keys,
+)
 from jethro.corpus.encoded import Sentences
+from jethro.spilling import blocks, run_starts, sentence_spans
 from jethro.text.patterns import UNSPACED
 from jethro.text.splitting import compiled
+from jethro.workers import Workers
 
 _TERM = rf"[\w--{UNSPACED}]+|\X(?<!\s)"
 # A search reads the sentences of its rarest terms, up to about this many.
@@ -42,11 +52,19 @@ class TermIndex(ArrayRecord):
     sizes: Ids
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> Self:
-        held = Sentences.of(_hashes(terms_of(text)) for text in texts)
-        terms, counts = np.unique(held.ids, return_counts=True)
-        sentences = rows_of_values(held.lengths)[np.argsort(held.ids, kind="stable")]
-        return cls(terms, offsets_of(counts), sentences.astype(np.int32), held.lengths.astype("i4"))
+    def of(cls, batches: Iterable[list[str]], workers: Workers) -> Self:
+        held = workers.joined(Sentences.of(map(_hashes, map(terms_of, each))) for each in batches)
+        keys, sizes = workers.zeros(len(held.ids), np.int64), workers.zeros(len(held), np.int32)
+        for start, stop in sentence_spans(len(held)):
+            part, own = held.between(start, stop), slice(held.offsets[start], held.offsets[stop])
+            sizes[start:stop] = part.lengths
+            keys[own] = pair_keys(part.ids, rows_of_values(part.lengths) + start)
+        keys.sort()
+        terms, sentences = (workers.zeros(len(keys), np.int32) for _ in range(2))
+        for block in blocks(len(keys)):
+            terms[block], sentences[block] = split_keys(keys[block])
+        offsets = np.concatenate([*run_starts(terms), [len(terms)]])
+        return cls(terms[offsets[:-1]], offsets, sentences, sizes)
 
     def candidates(self, terms: list[str]) -> list[int]:
         """The sentences with the largest share of terms in common."""

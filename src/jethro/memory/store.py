@@ -2,9 +2,11 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -13,9 +15,12 @@ from numpy.typing import NDArray
 
 from jethro.arrays import ArrayRecord, Offsets, offsets_of
 from jethro.corpus.pairs import Pair
+from jethro.corpus.spool import Spool, sorted_rows
 from jethro.memory.fuzzy import TermIndex, similarity, terms_of
+from jethro.workers import Workers
 
 EXACT = 100
+_SOURCE = itemgetter(0)
 
 
 @dataclass(frozen=True)
@@ -55,15 +60,14 @@ class Memory:
     index: TermIndex
 
     @classmethod
-    def of(cls, pairs: Iterable[Pair]) -> Self:
-        """A source keeps its most frequent translation and, of those, the last."""
-        translations: defaultdict[str, list[str]] = defaultdict(list)
-        for pair in pairs:
-            if pair.source.strip() and pair.target.strip():
-                translations[key_of(pair.source)].append(pair.target.strip())
-        sources = sorted(translations)
-        targets = (Counter(reversed(translations[each])).most_common(1)[0][0] for each in sources)
-        return cls(_Texts.of(sources), _Texts.of(targets), TermIndex.of(sources))
+    def of(cls, pairs: Iterable[Pair], workers: Workers) -> Self:
+        chosen = Spool(_chosen(pairs, workers.scratch), workers.scratch)
+
+        def batches(side: int) -> Iterator[list[str]]:
+            return ([row[side] for row in batch] for batch in chosen.batches())
+
+        sources, targets = (workers.joined(map(_Texts.of, batches(side))) for side in (0, 1))
+        return cls(sources, targets, TermIndex.of(batches(0), workers))
 
     def save(self, folder: Path) -> None:
         for name, part in vars(self).items():
@@ -90,6 +94,17 @@ class Memory:
             return None
         row = rows[scores.index(max(scores))]
         return Match(self.sources[row], self.targets[row], min(round(100 * max(scores)), EXACT - 1))
+
+
+def _chosen(pairs: Iterable[Pair], scratch: Path | None) -> Iterator[tuple[str, str]]:
+    """Each source, in order, with its most frequent translation and, of those, the last."""
+    rows = ((key_of(pair.source), pair.target.strip()) for pair in pairs)
+    for source, group in groupby(sorted_rows(filter(all, rows), _SOURCE, scratch), _SOURCE):
+        targets = [target for _, target in group]
+        yield (
+            source,
+            targets[0] if len(targets) == 1 else Counter(targets[::-1]).most_common(1)[0][0],
+        )
 
 
 def key_of(text: str) -> str:

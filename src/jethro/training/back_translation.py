@@ -50,9 +50,8 @@ def back_translate(
         config.transformer,
         config.trainer,
     )
-    name = stage_name(
-        "back_translation", data.stage, alignment.name, job.mono, settings, job.minutes, job.seed
-    )
+    inputs = data.stage, alignment.name, job.mono_digest
+    name = stage_name("back_translation", *inputs, settings, job.minutes, job.seed)
     sources, targets, guide = read_json(workspace.stage(name, build) / _PAIRS)
     return (sources, targets, Sentences.of(guide)) if sources else None
 

@@ -39,6 +39,7 @@ class Data:
     @classmethod
     def of(cls, job: Job, workspace: Workspace) -> Self:
         def build(folder: Path) -> None:
+            workers = job.workers.spilling_in(folder)
             prepare(
                 job.pairs,
                 job.dev_pairs,
@@ -47,10 +48,10 @@ class Data:
                 target=job.target,
                 tokenized=job.tokenized,
                 settings=job.config.corpus,
-                workers=job.workers.spilling_in(folder),
+                workers=workers,
             )
             if not job.tokenized:
-                Memory.of(job.pairs).save(folder / MEMORY)
+                Memory.of(job.pairs, workers).save(folder / MEMORY)
 
         corpus = PreparedCorpus.load(workspace.stage(job.corpus_stage, build))
         pairs = corpus.dev_pairs

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from jethro.corpus.pairs import Pair
-from jethro.corpus.spool import SpooledPairs
+from jethro.corpus.spool import Spool, SpooledPairs, digest_of
 from jethro.smt.alignment.links import Links
 from jethro.smt.stateless import Feature
 from jethro.training.config import Config
@@ -20,7 +20,7 @@ class Job:
     dev_pairs: list[Pair] | None
     # The user's own links, for each of `pairs`.
     links: Links | None
-    mono: list[str]
+    mono: Spool[str]
     stop_words: list[str] | None
     source: str
     target: str
@@ -48,6 +48,10 @@ class Job:
         dev = None if self.dev_pairs is None else SpooledPairs(self.dev_pairs).digest
         languages = self.source, self.target, self.tokenized
         return stage_name("corpus", self.pairs.digest, dev, languages, self.config.corpus)
+
+    @cached_property
+    def mono_digest(self) -> str:
+        return digest_of(self.mono.batches())
 
     @property
     def back_translates(self) -> bool:

@@ -21,7 +21,7 @@ from jethro.smt.rules.extraction import NO_WORDS
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.smt.tuning.tuner import tune
-from jethro.spilling import blocks
+from jethro.spilling import save_joined, sentence_spans
 from jethro.text.numbers import is_number
 from jethro.text.splitting import mask_of
 from jethro.text.vocabulary import Vocabulary
@@ -85,11 +85,11 @@ class SmtStages:
             if given is not None:
                 links = links_of_kept(given, self.job.pairs, corpus.train_pairs())
             if corpus.masker:
-                parts = [(block.start, block.stop) for block in blocks(len(links))]
-                links = Links.joined(
-                    [links.between(*p).pinned(corpus.partners.between(*p)) for p in parts]
-                )
-            links.save(folder)
+                spans = sentence_spans(len(links))
+                pinned = (links.between(*s).pinned(corpus.partners.between(*s)) for s in spans)
+                save_joined(pinned, folder)
+            else:
+                links.save(folder)
 
         # Given links count the pairs that cleaning drops, too.
         own = None if given is None else (given.digest(), self.job.pairs.digest)
@@ -116,15 +116,20 @@ class SmtStages:
 
         def build(folder: Path) -> None:
             log.info("Estimating the language model")
-            mono = list(filter(None, map(corpus.target_words, self.job.mono)))
+            workers = self.job.workers.spilling_in(folder)
             vocabulary = Vocabulary(corpus.target_vocabulary.words)
-            vocabulary.extend(word for words in mono for word in words)
-            vocabulary.save(folder / TARGET_VOCABULARY)
-            texts = corpus.train.target, Sentences.spelt(mono, vocabulary)
-            estimate(texts, settings, self.job.workers.spilling_in(folder)).save(folder)
 
-        name = stage_name("language_model", self.data.training_digest, self.job.mono, settings)
-        return self.workspace.stage(name, build)
+            def numbered(lines: list[str]) -> Sentences:
+                sentences = [*filter(None, map(corpus.target_words, lines))]
+                vocabulary.extend(word for words in sentences for word in words)
+                return Sentences.spelt(sentences, vocabulary)
+
+            mono = workers.joined(map(numbered, self.job.mono.batches()))
+            vocabulary.save(folder / TARGET_VOCABULARY)
+            estimate((corpus.train.target, mono), settings, workers).save(folder)
+
+        inputs = self.data.training_digest, self.job.mono_digest, settings
+        return self.workspace.stage(stage_name("language_model", *inputs), build)
 
     def _tuned(self, system: SystemRecord) -> SystemRecord:
         job, store, dev = self.job, self.workspace.store, self.data.tuning

@@ -25,6 +25,7 @@ from jethro.translation.requests import Request
 from jethro.translation.results import Translation
 from jethro.translation.sentences import SentenceSearch
 from jethro.translation.writing import SentenceWriter
+from jethro.workers import Workers
 
 if TYPE_CHECKING:
     from jethro.memory.taught import Taught
@@ -132,7 +133,7 @@ class Translator:
         indexed = self._indexed
         if lessons is not indexed[0]:
             pairs = (Pair(each.source, each.target) for each in lessons.values())
-            self._indexed = indexed = lessons, Memory.of(pairs) if lessons else None
+            self._indexed = indexed = lessons, Memory.of(pairs, Workers()) if lessons else None
         return indexed[1]
 
     @cached_property

@@ -26,7 +26,7 @@ def read_plain(prefix: Path, into: Collector, encoding: str) -> None:
         raise InputError(f"{source_file} would be both sides. Name two different languages.")
     name, surplus = into.name_of(source_file), False
     sides = into.sides_among((language_of(source_file), language_of(target_file)))
-    sources, targets = array("q"), array("q")
+    sources, targets = array("f"), array("f")
     lines = zip_longest(
         _measured(stream_lines(source_file, encoding), sources),
         _measured(stream_lines(target_file, encoding), targets),
@@ -53,7 +53,7 @@ def read_plain(prefix: Path, into: Collector, encoding: str) -> None:
         )
 
 
-def _measured(lines: Iterable[str], lengths: MutableSequence[int]) -> Iterator[str]:
+def _measured(lines: Iterable[str], lengths: MutableSequence[float]) -> Iterator[str]:
     for line in lines:
         lengths.append(len(line))
         yield line

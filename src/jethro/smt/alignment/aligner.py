@@ -1,6 +1,7 @@
 """A trained aligner, which links the words of new pairs."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, find_keys, pair_keys
-from jethro.smt.alignment.bitext import AnyBitext, Bitext, Texts
+from jethro.smt.alignment.bitext import AnyBitext, Bitext, M, Texts
 from jethro.smt.alignment.links import Links
-from jethro.smt.alignment.model import Model, Weights
+from jethro.smt.alignment.model import Weights
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.wordlist import Wordlist, profiles
 
@@ -31,27 +32,26 @@ class Counts(ArrayRecord):
 class Evidence(NamedTuple):
     """What some counts say about the words of a bitext."""
 
-    # At each level, for each entry.
-    links: list[Floats]
+    # Given a band: at each level, for each of its entries.
+    links: Callable[[slice], list[Floats]]
     source_tallies: Weights
     target_tallies: Weights
 
     def plus(self, other: "Evidence") -> "Evidence":
         return Evidence(
-            [*map(np.add, self.links, other.links)],
+            lambda band: [*map(np.add, self.links(band), other.links(band))],
             self.source_tallies + other.source_tallies,
             self.target_tallies + other.target_tallies,
         )
 
-    def model(self, bitext: AnyBitext, jumps: Weights, settings: AlignmentSettings) -> Model:
-        return Model(
-            np.stack([*self.links, settings.spelling * bitext.likeness], axis=1, dtype=np.float32),
-            profiles(self.source_tallies),
-            profiles(self.target_tallies),
-            jumps,
-            settings.null_probability,
-            settings.smoothing,
-        )
+    def model(self, bitext: AnyBitext[M], jumps: Weights, settings: AlignmentSettings) -> M:
+        def entries(band: slice) -> Floats:
+            columns = [*self.links(band), settings.spelling * bitext.likeness[band]]
+            return np.stack(columns, axis=1, dtype=np.float32)
+
+        words = profiles(self.source_tallies), profiles(self.target_tallies)
+        rest = *words, jumps, settings.null_probability, settings.smoothing
+        return bitext.model(map(entries, bitext.bands), rest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Aligner:
         links = [_look_up(keys, *level) for keys, level in zip(sought, self._links, strict=True)]
         source_links, target_links = self._totals
         return Evidence(
-            [each.astype(np.float32) for each in links],
+            lambda band: [each[band].astype(np.float32) for each in links],
             self.source.tallies(source, source_links),
             self.target.tallies(target, target_links),
         )

@@ -38,6 +38,10 @@ class Model(NamedTuple):
     smoothing: float
 
 
+# The fields of a model after its entries, none of which is larger than a vocabulary.
+SmallFields = tuple[Floats, Floats, Weights, float, float]
+
+
 def first_jumps() -> Weights:
     """They mildly prefer the next word."""
     return smooth_jumps(np.tile(0.5 ** np.abs(JUMPS - 1), (2, 1)))

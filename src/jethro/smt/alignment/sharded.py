@@ -1,29 +1,30 @@
 """A bitext whose cells lie on the disk, in shards that any worker can take."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, map_array, pair_keys, save_array
+from jethro.arrays import ArrayRecord, Floats, Ids, offsets_of
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.bitext import AnyBitext, Text, check_lengths
 from jethro.smt.alignment.cells import Cells
+from jethro.smt.alignment.entries import Entries
 from jethro.smt.alignment.links import Links
-from jethro.smt.alignment.model import Model, Weights
+from jethro.smt.alignment.model import Model, SmallFields, Weights
 from jethro.smt.alignment.settings import AlignmentSettings
-from jethro.smt.alignment.spelling import likeness
 from jethro.smt.alignment.symmetrization import symmetrize
-from jethro.spilling import folded, new_folder
+from jethro.spilling import new_folder, sentence_spans, writing_record
 from jethro.workers import Workers
 
 # Sums are taken shard by shard, so this may not depend on the machine.
 CELLS_A_SHARD = 1_000_000
+_ENTRIES = "entries"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,54 +49,50 @@ class _Tables(ArrayRecord):
     target_words: Floats
 
 
-class ShardedBitext(AnyBitext):
+class ShardedBitext(AnyBitext["_Inference"]):
     def __init__(self, source: Text, target: Text, workers: Workers, spill: Path) -> None:
         self.source, self.target, self._workers, self._spill = source, target, workers, spill
         corpus = ParallelCorpus(source.sentences, target.sentences)
         check_lengths(corpus)
-        self._shards: list[_Shard] = []
+        folders = [*workers.map(partial(_lay_out, spill), _parts(corpus))]
+        self._shards = [*map(_Shard, folders)]
+        entries = Entries.of((source, target), folders, workers, spill / _ENTRIES)
+        self.source_words, self.target_words = entries.source_words, entries.target_words
+        self.likeness, self.bands = entries.likeness, entries.bands
 
-        def keys_by_shard() -> Iterator[Offsets]:
-            for shard, keys in workers.map(partial(_lay_out, spill), _parts(corpus)):
-                self._shards.append(shard)
-                yield keys
+    def model(self, entries_by_band: Iterable[Floats], rest: SmallFields) -> "_Inference":
+        with writing_record(tables := new_folder(self._spill)) as writer:
+            for entries in entries_by_band:
+                writer.add(entries=entries)
+            writer.add(source_words=rest[0], target_words=rest[1])
+        threads = self._workers.threads_each(len(self._shards))
+        return _Inference(self._spill, tables, *rest[2:], threads)
 
-        keys = folded(keys_by_shard(), _union)
-        save_array(spill / "keys.npy", keys)
-        words = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-        self.source_words, self.target_words = words
-        self.likeness = likeness(source.spellings, target.spellings, *words)
-
-    def update_beliefs(self, model: Model, step: float) -> tuple[Weights, Weights]:
-        links, jumps = np.zeros(len(self.source_words)), np.zeros(model.jumps.shape)
-        inference, earlier = self._inference(model), self._shards
-        self._shards = []
-        for shard, entries, own, own_jumps in self._workers.map(
-            partial(inference.update, step), earlier
-        ):
+    def update_beliefs(self, model: "_Inference", step: float) -> tuple[Weights, Weights]:
+        links = self._workers.zeros(len(self.source_words), np.float64)
+        jumps, earlier, self._shards = np.zeros(model.jumps.shape), self._shards, []
+        updates = self._workers.map(partial(model.update, step), earlier)
+        for shard, entries, own_links, own_jumps in updates:
             self._shards.append(shard)
-            links[entries] += own
+            links[entries] += own_links
             jumps += own_jumps
-        for folder in filter(None, [inference.tables, *(shard.state for shard in earlier)]):
+        for folder in filter(None, [model.tables, *(shard.state for shard in earlier)]):
             shutil.rmtree(folder, ignore_errors=True)
         return links, jumps
 
-    def links(self, model: Model, settings: AlignmentSettings) -> Links:
-        work = partial(self._inference(model).links, settings)
-        return Links.joined([*self._workers.map(work, self._shards)])
-
-    def _inference(self, model: Model) -> "_Inference":
-        _Tables(*model[:3]).save(tables := new_folder(self._spill))
-        threads = self._workers.threads_each(len(self._shards))
-        return _Inference(self._spill, tables, model[3:], threads)
+    def links(self, model: "_Inference", settings: AlignmentSettings) -> Links:
+        return self._workers.joined(self._workers.map(partial(model.links, settings), self._shards))
 
 
 @dataclass(frozen=True)
 class _Inference:
+    """A model whose large fields are in `tables`."""
+
     spill: Path
-    # A model's large fields, and the rest of them.
     tables: Path
-    rest: tuple[Weights, float, float]
+    jumps: Weights
+    null_probability: float
+    smoothing: float
     threads: int
 
     def update(self, step: float, shard: _Shard) -> tuple[_Shard, Ids, Weights, Weights]:
@@ -118,32 +115,22 @@ class _Inference:
             state = _State.load(shard.state)
             entries, beliefs[state.believed] = state.entries, state.beliefs
         else:
-            own, entries = _keys(cells), np.empty(len(cells.source_words), dtype=np.int32)
-            order = own.argsort()
-            entries[order] = map_array(self.spill / "keys.npy").searchsorted(own[order])
-        own_entries = tables.entries.take(entries, axis=0)
-        model = Model(own_entries, tables.source_words, tables.target_words, *self.rest)
+            entries = Entries.load(self.spill / _ENTRIES).locate(cells)
+        large = tables.entries.take(entries, axis=0), tables.source_words, tables.target_words
+        model = Model(*large, self.jumps, self.null_probability, self.smoothing)
         return cells, entries, beliefs, model
 
 
 def _parts(corpus: ParallelCorpus) -> Iterator[ParallelCorpus]:
-    numbers = np.cumsum(corpus.source.lengths * corpus.target.lengths) // CELLS_A_SHARD
-    cuts = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist(), len(corpus)]
-    return (corpus.between(start, stop) for start, stop in pairwise(cuts))
+    cuts, cells = [0], 0
+    for start, stop in sentence_spans(len(corpus)):
+        part = corpus.between(start, stop)
+        totals = cells + offsets_of(part.source.lengths * part.target.lengths)
+        cuts += (start + np.flatnonzero(np.diff(totals // CELLS_A_SHARD))).tolist()
+        cells = totals[-1]
+    return starmap(corpus.between, pairwise([*cuts, len(corpus)]))
 
 
-def _lay_out(spill: Path, corpus: ParallelCorpus) -> tuple[_Shard, Offsets]:
-    (cells := Cells.of(corpus)).save(folder := new_folder(spill))
-    return _Shard(folder), _keys(cells)
-
-
-def _keys(cells: Cells) -> Offsets:
-    return pair_keys(cells.source_words, cells.target_words)
-
-
-def _union(parts: list[Offsets]) -> Offsets:
-    keys = np.concatenate(parts)
-    keys.sort()
-    is_first = np.ones(len(keys), dtype=bool)
-    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-    return keys[is_first]
+def _lay_out(spill: Path, corpus: ParallelCorpus) -> Path:
+    Cells.of(corpus).save(folder := new_folder(spill))
+    return folder

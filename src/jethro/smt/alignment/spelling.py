@@ -28,15 +28,16 @@ def stems(words: Sequence[str], length: int | None) -> list[str]:
     return [word[: length // 2 if _is_wide(word) else length] for word in words]
 
 
-def likeness(
-    source_words: Sequence[str], target_words: Sequence[str], source: Ids, target: Ids
-) -> Floats:
-    """For each pair of words: 1 if they are the same in Latin letters, and 0 if unrelated."""
-    letters = _letters(source_words), _letters(target_words)
-    common = _native.common_letters(*letters, source, target)
-    source_lengths, target_lengths = (np.diff(offsets).astype(np.uint8) for _, offsets in letters)
-    found: Floats = _likenesses()[common, source_lengths[source], target_lengths[target]]
-    return found
+class Likeness:
+    def __init__(self, source_words: Sequence[str], target_words: Sequence[str]) -> None:
+        self._letters = _letters(source_words), _letters(target_words)
+        self._lengths = [np.diff(offsets).astype(np.uint8) for _, offsets in self._letters]
+
+    def of(self, source: Ids, target: Ids) -> Floats:
+        """For each pair of words: 1 if they are the same in Latin letters, and 0 if unrelated."""
+        common = _native.common_letters(*self._letters, source, target)
+        found: Floats = _likenesses()[common, self._lengths[0][source], self._lengths[1][target]]
+        return found
 
 
 @cache

@@ -4,13 +4,17 @@ A link is always judged by the counts without itself, as in collapsed variationa
 et al. 2009). So two rare words cannot vouch for each other, and their stems and spelling decide.
 """
 
+from dataclasses import replace
+from typing import Generic
+
 import numpy as np
 
 from jethro import _native
+from jethro.arrays import Floats, Ids
 from jethro.smt.alignment.aligner import Aligner, Counts, Evidence
-from jethro.smt.alignment.bitext import AnyBitext, Bitext, Texts
+from jethro.smt.alignment.bitext import AnyBitext, Bitext, M, Texts
 from jethro.smt.alignment.links import Links
-from jethro.smt.alignment.model import NO_JUMPS, Model, Weights, first_jumps, smooth_jumps
+from jethro.smt.alignment.model import NO_JUMPS, Weights, first_jumps, smooth_jumps
 from jethro.smt.alignment.settings import AlignmentSettings
 from jethro.smt.alignment.sharded import ShardedBitext
 from jethro.smt.alignment.wordlist import WHOLE, Wordlist
@@ -28,8 +32,8 @@ def train_aligner(
     """The aligner, and the links of its own corpus."""
     with workers.spilling() as spill:
         bitext = ShardedBitext(*texts, workers, spill)
-        estimator = _Estimator(bitext, settings, workers.threads)
-        links, jumps = _ibm1_links(bitext, estimator, settings), first_jumps()
+        estimator = _Estimator(bitext, settings, workers)
+        links, jumps = estimator.ibm1_links(), first_jumps()
         for _ in range(settings.hmm_iterations):
             links, jump_counts = bitext.update_beliefs(estimator.model(links, jumps), _STEP)
             jumps = smooth_jumps(jump_counts)
@@ -40,68 +44,71 @@ def train_aligner(
 def align_and_adapt(aligner: Aligner, texts: Texts, threads: int) -> Links:
     """Train on the texts from the aligner's counts, so that their new words explain each other."""
     bitext, settings, jumps = Bitext(*texts, threads), aligner.settings, aligner.counts.jumps
-    estimator = _Estimator(bitext, settings, threads, prior=aligner.evidence(bitext))
-    links = _ibm1_links(bitext, estimator, settings)
+    estimator = _Estimator(bitext, settings, Workers(threads), prior=aligner.evidence(bitext))
+    links = estimator.ibm1_links()
     for _ in range(settings.hmm_iterations):
         links, _ = bitext.update_beliefs(estimator.model(links, jumps), _STEP)
     return bitext.links(estimator.model(links, jumps), settings)
 
 
-def _ibm1_links(bitext: AnyBitext, estimator: "_Estimator", settings: AlignmentSettings) -> Weights:
-    links = np.zeros(len(bitext.source_words))
-    for iteration in range(settings.ibm1_iterations):
-        model = estimator.model(links, NO_JUMPS)
-        links, _ = bitext.update_beliefs(model, _STEP if iteration else 1)
-    return links
-
-
-class _Estimator:
+class _Estimator(Generic[M]):
     """The M-step: from the links of each entry of a bitext to a model."""
 
     def __init__(
         self,
-        bitext: AnyBitext,
+        bitext: AnyBitext[M],
         settings: AlignmentSettings,
-        threads: int,
+        workers: Workers,
         prior: Evidence | None = None,
     ) -> None:
-        self._bitext, self._settings, self._prior = bitext, settings, prior
+        self._bitext, self._settings, self._workers, self._prior = bitext, settings, workers, prior
         self._source = Wordlist(bitext.source.frequencies())
         self._target = Wordlist(bitext.target.frequencies())
         self._source_stems = self._source.stems_of(bitext.source.spellings)
         self._target_stems = self._target.stems_of(bitext.target.spellings)
-        # The whole words of each entry, and at each level the number of its pair of stems.
-        self._source_words = self._source_stems[WHOLE, bitext.source_words]
-        self._target_words = self._target_stems[WHOLE, bitext.target_words]
-        stems = self._source_stems, self._target_stems
-        pairs = (
-            (source[bitext.source_words], target[bitext.target_words])
-            for source, target in zip(*stems, strict=True)
-        )
-        self._stem_pairs = [_native.number_pairs(*each, threads)[0] for each in pairs]
+        # At each level, the number that an entry's pair of stems has within its band.
+        self._stem_pairs = []
+        for source, target in zip(self._source_stems, self._target_stems, strict=True):
+            self._stem_pairs.append(numbers := workers.zeros(len(bitext.source_words), np.int32))
+            for band in bitext.bands:
+                stems = source[bitext.source_words[band]], target[bitext.target_words[band]]
+                numbers[band], _ = _native.number_pairs(*stems, workers.threads)
 
-    def model(self, links: Weights, jumps: Weights) -> Model:
-        linked = np.flatnonzero(links)
-        counts = links[linked]
-        totals = (
-            np.bincount(pairs[linked], counts, minlength=pairs.max(initial=0) + 1)
-            for pairs in self._stem_pairs
-        )
-        source_links = self._source.sums_by_stem(self._source_words[linked], counts)
-        target_links = self._target.sums_by_stem(self._target_words[linked], counts)
+    def ibm1_links(self) -> Weights:
+        links = self._workers.zeros(len(self._bitext.source_words), np.float64)
+        for iteration in range(self._settings.ibm1_iterations):
+            model = self.model(links, NO_JUMPS)
+            links, _ = self._bitext.update_beliefs(model, _STEP if iteration else 1)
+        return links
+
+    def model(self, links: Weights, jumps: Weights) -> M:
+        def by_stems(band: slice) -> list[Floats]:
+            levels = (numbers[band].astype(np.intp) for numbers in self._stem_pairs)
+            return [np.bincount(each, links[band]).astype(np.float32)[each] for each in levels]
+
         evidence = Evidence(
-            [
-                t.astype(np.float32)[pairs]
-                for t, pairs in zip(totals, self._stem_pairs, strict=True)
-            ],
-            self._source.tallies(self._source_stems, source_links),
-            self._target.tallies(self._target_stems, target_links),
+            by_stems,
+            self._tallies(self._source, self._source_stems, self._bitext.source_words, links),
+            self._tallies(self._target, self._target_stems, self._bitext.target_words, links),
         )
         evidence = evidence.plus(self._prior) if self._prior else evidence
         return evidence.model(self._bitext, jumps, self._settings)
 
     def aligner(self, links: Weights, jumps: Weights) -> Aligner:
-        kept = links >= _MIN_LINKS
-        words = self._source_words[kept], self._target_words[kept]
-        counts = Counts(*words, links[kept].astype(np.float32), jumps)
-        return Aligner(self._source, self._target, counts, self._settings)
+        def counts(band: slice) -> Counts:
+            kept = np.flatnonzero(links[band] >= _MIN_LINKS)
+            return Counts(
+                self._source_stems[WHOLE, self._bitext.source_words[band][kept]],
+                self._target_stems[WHOLE, self._bitext.target_words[band][kept]],
+                links[band][kept].astype(np.float32),
+                jumps[:0],
+            )
+
+        joined = self._workers.joined(map(counts, self._bitext.bands))
+        return Aligner(self._source, self._target, replace(joined, jumps=jumps), self._settings)
+
+    def _tallies(self, wordlist: Wordlist, stems: Ids, words: Ids, links: Weights) -> Weights:
+        of_words = np.zeros(stems.shape[1])
+        for band in self._bitext.bands:
+            np.add.at(of_words, words[band], links[band])
+        return wordlist.tallies(stems, wordlist.sums_by_stem(stems[WHOLE], of_words))

@@ -9,7 +9,7 @@ from jethro import _native
 from jethro.arrays import Ids, Offsets
 from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
-from jethro.spilling import blocks, count_ids
+from jethro.spilling import blocks, count_ids, sentence_spans
 from jethro.text.vocabulary import BOS, EOS, UNK
 from jethro.workers import Workers
 
@@ -49,7 +49,7 @@ def _with_boundaries(texts: Sequence[Sentences], workers: Workers) -> Ids:
     if (size := sum(len(each.ids) + 2 * len(each) for each in texts)) > _MAX_TOKENS:
         raise InputError(f"A language model takes {_MAX_TOKENS:,} tokens, not {size:,}. Use fewer.")
     text, end = workers.zeros(size, np.int32), 0
-    for part in (each.between(b.start, b.stop) for each in texts for b in blocks(len(each))):
+    for part in (each.between(*span) for each in texts for span in sentence_spans(len(each))):
         edges = np.repeat(part.offsets, 2)[1:-1]
         bounded = np.insert(part.ids, edges, np.tile([BOS, EOS], len(part)))
         text[end : (end := end + len(bounded))] = bounded

@@ -51,7 +51,8 @@ class LanguageModel(ArrayRecord):
                 "Use less text, or a lower order."
             )
         table = allocate(int(offsets[-1]), NGRAM)
-        _native.fill_ngram_table([_bytes(ngrams) for ngrams in orders], offsets, _bytes(table))
+        scratch = allocate(sum(map(len, orders[:-1])), NGRAM)
+        _native.fill_ngram_table([*map(_bytes, orders)], offsets, _bytes(table), _bytes(scratch))
         return cls(table, offsets)
 
     @property

@@ -8,14 +8,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jethro.arrays import ArrayRecord, Ids, Offsets, pair_keys
+from jethro.arrays import ArrayRecord, Ids, Offsets, pair_keys, split_keys
 from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
-from jethro.spilling import folded
+from jethro.spilling import folded, sentence_spans
 
 Doubles = NDArray[np.float64]
-
-_PAIRS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +37,9 @@ class Lexicon(ArrayRecord):
 
         def tallies() -> Iterator[Offsets]:
             yield np.zeros((0, 2), dtype=np.int64)
-            for start in range(0, len(corpus), _PAIRS_AT_ONCE):
-                part = corpus.between(start, start + _PAIRS_AT_ONCE)
-                linked = _linked_positions(part, links.between(start, start + _PAIRS_AT_ONCE))
+            for span in sentence_spans(len(corpus)):
+                part = corpus.between(*span)
+                linked = _linked_positions(part, links.between(*span))
                 for total, side, at in zip(
                     unaligned, (part.source, part.target), linked, strict=True
                 ):
@@ -50,8 +48,7 @@ class Lexicon(ArrayRecord):
                 yield np.column_stack(np.unique(keys, return_counts=True))
 
         keys, counts = folded(tallies(), _summed).T
-        source, target = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-        return cls(source, target, counts.astype(np.int32), *unaligned)
+        return cls(*split_keys(keys), counts.astype(np.int32), *unaligned)
 
     def locate(self, source: Ids, target: Ids) -> Offsets:
         """The entries of these word pairs, all of which must have one."""
