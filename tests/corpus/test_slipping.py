@@ -42,6 +42,15 @@ def test_a_slip_is_found_near_its_ends(lines, lost):
     assert find_slips(targets, sources)[0].shift == lost
 
 
+def test_slips_do_not_depend_on_where_a_block_ends(lines, monkeypatch):
+    sources, targets = lines
+    del targets[500:502], sources[900:902], sources[1500]
+    whole = find_slips(sources, targets)
+    monkeypatch.setattr("jethro.spilling.BLOCK", 7)
+    assert len(whole) == 2
+    assert find_slips(sources, targets) == whole
+
+
 def test_a_slip_is_warned_of_with_its_lines(tmp_path, caplog, lines):
     sources, targets = lines
     assert len(read(tmp_path, sources, ["标题", *targets[:-1]])) == 2000
