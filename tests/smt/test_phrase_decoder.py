@@ -213,6 +213,21 @@ def test_the_table_limit_counts_the_language_model():
     assert [h.words for h in decode_one(decoder, [3], nbest=5)] == [(6,)]
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_the_table_limit_keeps_the_best_rules_whatever_the_weights(seed):
+    rng = np.random.default_rng(seed)
+    targets = [random_sentence(rng, rng.integers(1, 4)) for _ in range(60)]
+    links = [[(0, at) for at in range(len(target))] for target in targets]
+    # With unigrams, a rule's estimate is its score, but for the sentence's end.
+    model = train([[3]] * 60, targets, links, order=1)
+    weights = rng.normal(size=len(PHRASE_WEIGHTS)) * ["reorder" not in f for f in PHRASE_WEIGHTS]
+    few, every = (
+        decode_one(Decoder(*model, SearchSettings(table_limit=limit)), [3], weights, nbest=100)
+        for limit in (5, NO_LIMIT)
+    )
+    assert [each.score for each in few] == pytest.approx([each.score for each in every[:5]])
+
+
 def test_a_word_known_only_inside_a_phrase_is_copied_when_alone():
     decoder = Decoder(*train([[3, 4]], [[5]], [[(0, 0), (1, 0)]]))
     [together] = decode_one(decoder, [3, 4])

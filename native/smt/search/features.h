@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 
 #include "smt/lm/ngram_model.h"
@@ -88,12 +89,15 @@ class RuleModel {
   }
 
   // The language model's guess reads each run of words as if nothing came before it.
-  Option scored(Option option) const {
+  // It is left unfinished once the estimate is sure to be under `floor`.
+  Option scored(Option option, double floor = -HUGE_VAL) const {
     WeightedSum sum{weights_};
     stateless(option, sum);
     option.score = sum.total;
     LmState state = language_model_.no_context();
     for (const WordId symbol : option.target) {
+      // No log probability is above 0.
+      if (sum.total < floor && weights_[kLanguageModel] >= 0) break;
       const LmState context = std::exchange(state, language_model_.no_context());
       if (!is_gap(symbol)) sum.add(kLanguageModel, language_model_.score(context, symbol, state));
     }

@@ -19,17 +19,24 @@ std::vector<Option> best_options(const RuleModel& model, RuleTable::Node phrase,
                                  std::size_t limit) {
   const RuleTable& table = model.table();
   const auto [first, last] = table.rules(phrase);
-  std::vector<Option> all;
-  all.reserve(last - first);
+  std::vector<Option> best;  // A heap, with the worst in front.
+  best.reserve(std::min<std::size_t>(limit + 1, last - first));
+  double floor = -HUGE_VAL;
   for (RuleId rule = first; rule < last; ++rule) {
     Option option;
     option.rule = rule;
     option.target = table.target(rule);
     std::ranges::copy(table.translation_scores(rule), option.translation.begin());
-    all.push_back(model.scored(option));
+    if ((option = model.scored(option, floor)).estimate < floor) continue;
+    best.push_back(option);
+    std::ranges::push_heap(best, is_better);
+    if (best.size() > limit) {
+      std::ranges::pop_heap(best, is_better);
+      best.pop_back();
+      floor = best.front().estimate;
+    }
   }
-  std::vector<Option> best(std::min(limit, all.size()));
-  std::ranges::partial_sort_copy(all, best, is_better);
+  std::ranges::sort_heap(best, is_better);
   for (Option& option : best) {
     std::ranges::copy(table.reordering_scores(option.rule), option.reordering.begin());
     option.links = table.links(option.rule);

@@ -17,7 +17,9 @@ namespace jethro {
 // The best rules of any source phrase. A common one has thousands, so their ranking is remembered.
 class Ranker {
  public:
-  Ranker(const RuleModel& model, std::size_t limit) : model_(model), limit_(limit) {}
+  Ranker(const RuleModel& model, std::size_t limit) : model_(model), limit_(limit) {
+    require(limit > 0);
+  }
 
   const RuleModel& model() const { return model_; }
   std::vector<Option> best(RuleTable::Node phrase);
