@@ -12,6 +12,8 @@ let shown = null;
 let filled = "";
 // The source that the correction was written for.
 let corrected = "";
+// How often the text, the correction or the model has been changed.
+let edits = 0;
 
 function element(name, children, properties = {}) {
   const made = Object.assign(document.createElement(name), properties);
@@ -28,7 +30,6 @@ async function call(path, fields = {}) {
   const content = await reply.json();
   if (reply.status === 403) key.hidden = false;
   if (!reply.ok) throw new Error(content.error);
-  error.hidden = true;
   return content;
 }
 
@@ -37,34 +38,52 @@ function report(problem) {
   error.hidden = false;
 }
 
-// Runs `work` once typing pauses and its last run has ended. It is told if it is still the latest.
-function afterPause(work) {
+// `put` asks once typing pauses and the last reply is in. A reply or a failure is ignored if its
+// question has since been put again or withdrawn. `ask` returns null if there is nothing to ask.
+function question(ask, use, pause = PAUSE_MS) {
   let timer;
-  let runs = 0;
+  let version = 0;
   let running = Promise.resolve();
-  return () => {
-    const run = ++runs;
-    clearTimeout(timer);
-    const isLatest = () => run === runs;
-    timer = setTimeout(() => {
-      running = running.then(() => isLatest() && work(isLatest)).catch(report);
-    }, PAUSE_MS);
+  async function run(asked) {
+    try {
+      const reply = asked === version ? await ask() : null;
+      if (asked !== version) return;
+      if (reply) error.hidden = true;
+      use(reply);
+    } catch (problem) {
+      if (asked === version) report(problem);
+    }
+  }
+  return {
+    put() {
+      const asked = ++version;
+      clearTimeout(timer);
+      timer = setTimeout(() => (running = running.then(() => run(asked))), pause);
+    },
+    withdraw: () => ++version,
   };
 }
 
-const translate = afterPause(async (isLatest) => {
-  const explanation = source.value.trim() ? await call("explain", { q: source.value, examples: 0 }) : null;
-  if (isLatest()) show(explanation);
-});
+const listing = question(() => call("models"), list, 0);
+const explaining = question(() => (source.value.trim() ? call("explain", { q: source.value, examples: 0 }) : null), show);
+const completing = question(complete, suggest);
 
-const complete = afterPause(async (isLatest) => {
+function complete() {
   const prefix = correction.value;
-  if (!source.value.trim() || correction.selectionEnd < prefix.length) return;
-  const { completions } = await call("complete", { q: source.value, prefix });
-  if (!isLatest() || correction.value !== prefix) return;
-  suggestion.textContent = completions[0];
-  suggestion.hidden = completions[0] === prefix;
-});
+  if (!source.value.trim() || correction.selectionEnd < prefix.length) return null;
+  return call("complete", { q: source.value, prefix });
+}
+
+function suggest(reply) {
+  if (!reply) return;
+  suggestion.textContent = reply.completions[0];
+  suggestion.hidden = reply.completions[0] === correction.value;
+}
+
+function withdrawSuggestion() {
+  completing.withdraw();
+  suggestion.hidden = true;
+}
 
 function show(explanation) {
   shown = explanation;
@@ -84,7 +103,7 @@ function show(explanation) {
   translation.replaceChildren(...nodes, slice(characters, end));
   details.replaceChildren();
   // What the user has written is never overwritten.
-  if (correction.value === filled || !correction.value) setCorrection((filled = text));
+  if (correction.value === filled || !correction.value) setCorrection((filled = text), shown?.source);
   updateTeach();
 }
 
@@ -128,7 +147,8 @@ function ruleOf(word, sentence) {
 function choose(word, text) {
   if (correction.value === shown.text) {
     const characters = [...shown.text];
-    setCorrection(slice(characters, 0, word.span[0]) + text + slice(characters, word.span[1]));
+    setCorrection(slice(characters, 0, word.span[0]) + text + slice(characters, word.span[1]), shown.source);
+    noteEdit();
   } else {
     correction.setRangeText(text, correction.selectionStart, correction.selectionEnd, "end");
     correction.oninput(); // The browser reports only the user's own edits.
@@ -136,10 +156,17 @@ function choose(word, text) {
   correction.focus();
 }
 
-function setCorrection(text) {
+function setCorrection(text, itsSource) {
   correction.value = text;
-  corrected = shown?.source;
-  suggestion.hidden = true;
+  corrected = itsSource;
+  withdrawSuggestion();
+  updateTeach();
+}
+
+function noteEdit() {
+  edits++;
+  status.textContent = "";
+  withdrawSuggestion();
   updateTeach();
 }
 
@@ -147,42 +174,44 @@ function updateTeach() {
   teach.disabled = !correction.value.trim() || corrected !== source.value;
 }
 
-async function listModels() {
-  served = await call("models");
+function list(found) {
+  served = found;
   models.replaceChildren(...served.map((each) => new Option(`${each.source} → ${each.target} (${each.model})`)));
-  translate();
+  models.onchange();
 }
 
 source.oninput = models.onchange = () => {
-  status.textContent = "";
-  suggestion.hidden = true;
-  updateTeach();
-  translate();
+  noteEdit();
+  explaining.put();
 };
 correction.oninput = () => {
   corrected = source.value;
-  status.textContent = "";
-  suggestion.hidden = true;
-  updateTeach();
-  complete();
+  noteEdit();
+  completing.put();
 };
 correction.onkeydown = (event) => {
-  if (event.key === "Escape") suggestion.hidden = true;
+  if (event.key === "Escape") withdrawSuggestion();
   if (event.key !== "Tab" || event.shiftKey || suggestion.hidden) return;
   event.preventDefault();
   suggestion.click();
 };
-suggestion.onclick = () => setCorrection(suggestion.textContent);
+suggestion.onclick = () => {
+  setCorrection(suggestion.textContent, source.value);
+  noteEdit();
+};
 teach.onclick = async () => {
+  const [taught, editsBefore] = [correction.value, edits];
   try {
-    const taught = correction.value;
     await call("suggest", { q: source.value, s: taught });
     filled = taught;
-    status.textContent = "Learnt.";
-    translate();
+    if (edits === editsBefore) {
+      error.hidden = true;
+      status.textContent = "Learnt.";
+    }
+    explaining.put();
   } catch (problem) {
-    report(problem);
+    report(problem); // However late: the pair was not learnt.
   }
 };
-key.onchange = () => listModels().catch(report);
-listModels().catch(report);
+key.onchange = listing.put;
+listing.put();
