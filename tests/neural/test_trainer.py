@@ -103,8 +103,13 @@ def test_a_resumed_run_ends_with_the_same_weights(kind, optimizer, tmp_path, mon
         lambda data: data[:-100],
         lambda data: data.replace(b"max_updates", b"max_updatez"),
         lambda data: data.replace(b"best/", b"bext/", 1),
+        lambda data: data[:-4] + bytes([data[-4] ^ 1]) + data[-3:],
+        lambda data: data.replace(b'ends\\": 1.0', b'ends\\": 0.9'),
+        lambda data: data.replace(b'"F32"', b'"I32"', 1),
+        lambda data: data.replace(b"/exp_avg_sq", b"/exp_avg_sp", 1),
+        lambda data: data.replace(b'"checksum"', b'"checksun"'),
     ],
-    ids=["cut", "schedule", "name"],
+    ids=["cut", "schedule", "name", "bit", "number", "type", "optimizer", "no checksum"],
 )
 def test_a_damaged_checkpoint_is_passed_over(damage, tmp_path, caplog):
     settings, path = replace(SETTINGS, max_epochs=1), tmp_path / "checkpoint"

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 from torch import Tensor, nn
+from zlib_ng import zlib_ng
 
 from jethro.errors import UNREADABLE
 from jethro.files import remove_abandoned, replacing_bytes
@@ -68,26 +69,45 @@ def save_checkpoint(
         for group, members in groups.items()
         for name, tensor in members.items()
     }
+    progress = json.dumps(asdict(schedule))
+    metadata = {"schedule": progress, "checksum": _checksum(tensors, progress)}
     remove_abandoned(path)
     # `save_file` would not raise OSError on a full disk.
     with replacing_bytes(path) as file:
-        file.write(save(tensors, metadata={"schedule": json.dumps(asdict(schedule))}))
+        file.write(save(tensors, metadata))
 
 
 def read_checkpoint(path: Path) -> Checkpoint | None:
     """None if there is none to go on from."""
     if not path.exists():
         return None
-    groups: dict[str, Weights] = {}
     try:
-        for key, tensor in load_file(path).items():
-            group, name = key.split("/")
-            groups.setdefault(group, {})[name] = tensor.clone()
-        with safe_open(path, framework="pt") as file:
-            return Checkpoint(groups, Schedule(**json.loads(file.metadata()["schedule"])))
+        return _read(path)
     except (SafetensorError, *UNREADABLE):
         log.warning("%s is damaged, so this network's training starts again.", path)
         return None
+
+
+def _read(path: Path) -> Checkpoint:
+    with safe_open(path, framework="pt") as file:
+        metadata, keys = file.metadata(), file.keys()
+        tensors = {key: file.get_tensor(key).clone() for key in keys}
+    if _checksum(tensors, metadata["schedule"]) != metadata["checksum"]:
+        raise ValueError("it does not match its checksum")
+    groups: dict[str, Weights] = {}
+    for key, tensor in tensors.items():
+        group, name = key.split("/")
+        groups.setdefault(group, {})[name] = tensor
+    return Checkpoint(groups, Schedule(**json.loads(metadata["schedule"])))
+
+
+def _checksum(tensors: Weights, schedule: str) -> str:
+    """It is kept in the file, so that the two are replaced at one stroke."""
+    checksum = zlib_ng.crc32(schedule.encode())
+    for key, tensor in sorted(tensors.items()):
+        checksum = zlib_ng.crc32(f"{key} {tensor.dtype} {[*tensor.shape]}".encode(), checksum)
+        checksum = zlib_ng.crc32(tensor.cpu().flatten().view(torch.uint8).numpy().data, checksum)
+    return str(checksum)
 
 
 def _shapes(weights: Weights) -> dict[str, torch.Size]:
