@@ -148,7 +148,7 @@ class Model:
         for number, text in enumerate((line, prefix), start=1):
             check_line(text, number, MAX_EXPLAINED_CHARACTERS)
         request = self._request(threads, glossary, exact_matches, nbest)
-        with self._loading(), self._translator(system).pipeline(request) as pipeline:
+        with self._reading_stages(), self._translator(system).pipeline(request) as pipeline:
             return complete(pipeline, line, prefix)
 
     def explain(
@@ -170,7 +170,7 @@ class Model:
         request = self._request(threads, glossary, exact_matches, RIVALS)
         name, translator = self._known(system), self._translator(system)
         with (
-            self._loading(),
+            self._reading_stages(),
             translator.pipeline(replace(request, confidence=True, derivations=True)) as pipeline,
         ):
             return explain(pipeline, translator.concordance, name, line, examples)
@@ -179,7 +179,7 @@ class Model:
         """Teach a pair, in place of any with that source. It is on the disk when this returns."""
         if fault := unteachable(pair := Pair(source, target)):
             raise InputError(f"This pair cannot be taught: it has {fault}.")
-        with self._loading():
+        with self._reading_stages():
             self._teacher.learn([pair], threads=1)
 
     def learn_corpus(
@@ -196,7 +196,7 @@ class Model:
         pairs = teachable(
             [p for path in corpus_paths(corpus) for p in read_corpus(path, *languages, encoding)]
         )
-        with self._loading():
+        with self._reading_stages():
             self._teacher.learn(pairs, threads)
         return len(pairs)
 
@@ -211,7 +211,7 @@ class Model:
 
     def realign_taught(self, threads: int | None = None) -> None:
         """Training does this last, so that no reader has to."""
-        with self._loading():
+        with self._reading_stages():
             self._teacher.save_alignments(thread_count(threads))
 
     @property
@@ -288,13 +288,13 @@ class Model:
         sources, translations = read_test_set(
             Path(corpus), self.manifest, [*map(Path, references)], encoding
         )
-        with self._loading():
+        with self._reading_stages():
             evaluator = Evaluator(self.store, self.manifest)
         switches = Switches(keep_unknown, gate, pseudo_advice)
         request = replace(self._request(threads, glossary, exact_matches), switches=switches)
         results = {name: self._translate(sources, name, request) for name in names}
         outputs = {name: [each.text for each in found] for name, found in results.items()}
-        with self._loading():
+        with self._reading_stages():
             evaluation = evaluator.score(outputs, sources, translations)
         return replace(
             evaluation, exact_matches=sum(each.exact_match for each in results[names[0]])
@@ -313,7 +313,10 @@ class Model:
         names = [self._known(system)] if system else self._usable
         for network, name in product(reversed(CONTEXT_NETWORKS), names):
             if network in self.manifest.systems[name].features:
-                with self._loading(), self._translator(name).pipeline(Request(1)) as pipeline:
+                with (
+                    self._reading_stages(),
+                    self._translator(name).pipeline(Request(1)) as pipeline,
+                ):
                     return disambiguate(pipeline, line, span, network, limit)
         raise SettingsError(
             f"{system or self.folder} has no ICDM or SCDM. Train a system such as hiero+icdm."
@@ -326,7 +329,7 @@ class Model:
         name = self._known(system or next((s for s in STATISTICAL if s in self.systems), "phrase"))
         if name not in STATISTICAL:
             raise SettingsError(f"Moses cannot run {name}. Export phrase or hiero.")
-        with self._loading():
+        with self._reading_stages():
             return export_system(self.store, self.manifest.systems[name], Path(out))
 
     def _translate(
@@ -334,7 +337,7 @@ class Model:
     ) -> list[Translation]:
         for number, line in enumerate(lines, start=1):
             check_line(line, number)
-        with self._loading():
+        with self._reading_stages():
             return self._translator(system).translate(lines, request)
 
     def _request(
@@ -347,7 +350,7 @@ class Model:
         if nbest is not None and not 1 <= nbest <= MAX_NBEST:
             raise SettingsError(f"nbest must be from 1 to {MAX_NBEST}, not {nbest}.")
         threads, glossaries = thread_count(threads), self._glossaries.for_call(glossary)
-        with self._loading():
+        with self._reading_stages():
             lessons = self._teacher.lessons(threads)
         return Request(
             threads, nbest, exact_matches=exact_matches, glossaries=glossaries, lessons=lessons
@@ -357,13 +360,13 @@ class Model:
         name, systems = self._known(system), self.manifest.systems
         if name not in self._translators:
             statistical = next((systems[each] for each in STATISTICAL if each in systems), None)
-            with self._loading():
+            with self._reading_stages():
                 self._translators[name] = Translator(
                     self.store, systems[name], self._features, self._device, statistical
                 )
         return self._translators[name]
 
-    def _loading(self) -> AbstractContextManager[None]:
+    def _reading_stages(self) -> AbstractContextManager[None]:
         return reading_stages(self.store, self.manifest, runs_own_code=bool(self._features))
 
     def _known(self, system: str | None) -> str:
