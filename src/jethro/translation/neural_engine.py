@@ -84,7 +84,7 @@ class CombinedEngine:
             task, VOTING, request.threads, VOTING * request.derivations
         )
         is_new = task.taught.mostly_new(sources) if task.taught else np.zeros(len(sources), bool)
-        neural = [_offers(network, task, ~is_new, request.threads) for network in self._networks]
+        neural = self._offers(task, ~is_new, request.threads)
         tuned = np.array([*self.weights.values()])
         statistical = np.array([name == "statistical" for name in self.weights], dtype=float)
         lists = [
@@ -106,14 +106,15 @@ class CombinedEngine:
     def writer_for(self, task: Task) -> Writer:
         return self._networks[0].writer_for(task)
 
-
-def _offers(
-    network: NeuralEngine, task: Task, is_asked: Flags, threads: int
-) -> list[list[Hypothesis]]:
-    rows = np.flatnonzero(is_asked)
-    asked = task if is_asked.all() else task.select(rows)
-    found = iter(network.search(asked, Request(threads)) if len(rows) else [])
-    return [next(found) if each else [] for each in is_asked]
+    def _offers(self, task: Task, is_asked: Flags, threads: int) -> list[list[list[Hypothesis]]]:
+        """Of each network, for each sentence. They share a task, which caches its taught rules."""
+        rows = np.flatnonzero(is_asked)
+        asked = task if is_asked.all() else task.select(rows)
+        searches = (
+            iter(network.search(asked, Request(threads)) if len(rows) else [])
+            for network in self._networks
+        )
+        return [[next(found) if each else [] for each in is_asked] for found in searches]
 
 
 def _with_new_words(task: Task) -> Sequence[Sequence[Term]]:
