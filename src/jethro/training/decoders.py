@@ -38,9 +38,12 @@ def load_decoder(
 
 def added_features(system: SystemRecord) -> list[str]:
     """Their names, in the order of their weights."""
+    return _stateless_names(system) + [JOINT_NETWORK] * (JOINT_NETWORK in system.features)
+
+
+def _stateless_names(system: SystemRecord) -> list[str]:
     context = [name for name in CONTEXT_NETWORKS if name in system.features]
-    stateless = [*context, *[Unfamiliar.name] * bool(context), *system.own_features]
-    return stateless + [JOINT_NETWORK] * (JOINT_NETWORK in system.features)
+    return [*context, *[Unfamiliar.name] * bool(context), *system.own_features]
 
 
 def _confidence(store: StageStore, system: SystemRecord, name: str, device: str) -> "Confidence":
@@ -54,20 +57,19 @@ def _confidence(store: StageStore, system: SystemRecord, name: str, device: str)
 def _additions(
     store: StageStore, system: SystemRecord, supplied: Mapping[str, Feature], device: str
 ) -> Additions:
-    stateless: list[Feature] = [
-        _confidence(store, system, name, device)
-        for name in CONTEXT_NETWORKS
-        if name in system.features
-    ]
-    if stateless:
-        stateless.append(Unfamiliar(_familiar(store, system)))
-    for name in system.own_features:
-        if name not in supplied:
-            raise SettingsError(
-                f"This system was tuned with a Python feature named {name!r}. "
-                "Pass that feature to jethro.load(folder, features=[...])."
-            )
-        stateless.append(supplied[name])
+    def feature(name: str) -> Feature:
+        if name in system.own_features:
+            if name not in supplied:
+                raise SettingsError(
+                    f"This system was tuned with a Python feature named {name!r}. "
+                    "Pass that feature to jethro.load(folder, features=[...])."
+                )
+            return supplied[name]
+        if name == Unfamiliar.name:
+            return Unfamiliar(_familiar(store, system))
+        return _confidence(store, system, name, device)
+
+    stateless = [*map(feature, _stateless_names(system))]
     joint_stage = system.stages.get(JOINT_NETWORK)
     return Additions(
         ranking=load_weights(store.open(system.stages["ranking"])),
