@@ -8,11 +8,12 @@ from libretranslatepy import LibreTranslateAPI
 from toy_language import quick, toy_pairs, write_corpus
 
 import jethro
-from jethro.server import worker
+from jethro.server import service, worker
 from jethro.server.access import MAX_BODY_BYTES, Access
 from jethro.server.catalogue import Catalogue, Options
 from jethro.server.running import make_app
 from jethro.server.worker import Order, Worker
+from jethro.translation.sentences import SentenceSearch
 
 LINE, TEXT = "La kato granda vidas la hundo.", "The big cat sees the dog."
 EO_EN = {"source": "eo", "target": "en"}
@@ -264,6 +265,41 @@ def test_waiting_lines_are_one_batch_and_one_fault_spoils_no_other(copy, monkeyp
     assert [each.text for at in (0, 2) for each in futures[at].result()] == [TEXT, "3", "4"]
     assert isinstance(futures[1].exception(), jethro.InputError)
     assert len(batches[0]) == 4
+
+
+@pytest.mark.parametrize("way", ["text", "html", "list"])
+def test_a_short_request_goes_between_the_parts_of_a_long_one(copy, monkeypatch, way):
+    started, queued, sizes = Event(), Event(), []
+    search, submit = SentenceSearch.search, Worker._submit
+
+    def search_once_both_are_in(self, sources):
+        started.set()
+        assert queued.wait(60)
+        sizes.append(len(sources))
+        return search(self, sources)
+
+    def submit_and_tell(self, job):
+        future = submit(self, job)
+        if job.lines == ["La muso"]:
+            queued.set()
+        return future
+
+    # Asking for alternatives keeps the short request out of the long one's batches.
+    short = EO_EN | {"q": "La muso", "alternatives": 1}
+    long, expected = (
+        [each] * 20 if way == "list" else " ".join([each] * 20) for each in (LINE, TEXT)
+    )
+    fields = EO_EN | {"q": long, "format": "html" if way == "html" else "text"}
+    fields["glossary"] = {"hundo": "wolf"}  # No stored translation then spares a search.
+    with client_of(copy) as client, ThreadPoolExecutor() as pool:
+        monkeypatch.setattr(service, "_CHARACTERS_A_TURN", 4 * (len(LINE) + 1))
+        monkeypatch.setattr(SentenceSearch, "search", search_once_both_are_in)
+        monkeypatch.setattr(Worker, "_submit", submit_and_tell)
+        slow = pool.submit(client.post, "/translate", json=fields)
+        assert started.wait(60)
+        assert client.post("/translate", json=short).json()["translatedText"] == "The mouse"
+        assert str(slow.result().json()["translatedText"]) == str(expected).replace("dog", "wolf")
+    assert sizes in ([4, 1, 4, 4, 4, 4], [4, 4, 1, 4, 4, 4])
 
 
 def test_many_clients_that_teach_get_their_own_replies(serve, copy):

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -21,6 +20,7 @@ from jethro.server.worker import MAX_WAITING_CHARACTERS, Order, Worker
 from jethro.translation.documents import is_document, translate_document
 from jethro.translation.glossaries import glossary_of
 from jethro.translation.results import Translation
+from jethro.translation.turns import in_turns
 
 T = TypeVar("T")
 
@@ -55,11 +55,24 @@ class Service:
 
     async def translate(self, order: Order, lines: list[str]) -> list[Translation]:
         results = []
-        ends = accumulate(len(line) + 1 for line in lines)
-        for _, turn in groupby(zip(ends, lines, strict=True), lambda x: x[0] // _CHARACTERS_A_TURN):
-            part = self.worker.translate(order, [line for _, line in turn])
-            results += await asyncio.wrap_future(part)
+        for turn in in_turns(lines, lambda line: len(line) + 1, _CHARACTERS_A_TURN):
+            if len(turn[0]) > _CHARACTERS_A_TURN:
+                results.append(await self._translate_long(order, turn[0]))
+            else:
+                results += await asyncio.wrap_future(self.worker.translate(order, turn))
         return results
+
+    async def _translate_long(self, order: Order, line: str) -> Translation:
+        """The model divides it, since tags and alternatives reach across sentences."""
+        served, nbest, glossary = order
+        turns = await self.call(
+            lambda: served.model.translate_in_turns(
+                line, _CHARACTERS_A_TURN, nbest=nbest, **served.options(glossary)
+            )
+        )
+        while (translation := await self.call(lambda: next(turns))) is None:
+            pass
+        return translation
 
     async def translate_file(self, order: Order, name: str, content: bytes) -> bytes:
         """A document, or a `.txt` file in UTF-8."""

@@ -1,7 +1,7 @@
 """Putting a line together again from the translations of its sentences."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, product
 
@@ -30,17 +30,16 @@ class Assembler:
     def assemble(
         self, readings: list[Searched], nbest: int | None, confidence: bool
     ) -> Translation:
-        if nbest is None:
-            [(line, found)] = readings
-            return self.render(line, [hypotheses[0] for hypotheses in found], confidence)
-        # Different hypotheses can be spelt alike, so some spare ones are tried.
-        distinct: dict[str, Translation] = {}
+        return best_of(self.candidates(readings, nbest, confidence), nbest)
+
+    def candidates(
+        self, readings: list[Searched], nbest: int | None, confidence: bool
+    ) -> Iterator[Translation]:
+        """Best first. Different hypotheses can be spelt alike, so there are some spare ones."""
         for line, found in readings:
-            for choice in _best_combinations(found, 2 * nbest):
-                translation = self.render(line, choice, confidence)
-                distinct.setdefault(translation.text, translation)
-        alternatives = list(distinct.values())[:nbest]
-        return replace(alternatives[0], alternatives=alternatives)
+            choices = _best_combinations(found, 2 * nbest) if nbest else [[f[0] for f in found]]
+            for choice in choices:
+                yield self.render(line, choice, confidence)
 
     def sentences(self, line: Line, chosen: Sequence[Hypothesis]) -> list[Written]:
         hypotheses = iter(chosen)
@@ -102,6 +101,15 @@ class Assembler:
         tokens = self.numbering.target_codec.encode(match.target)
         cells = [Cell(token.span, [source.span], source.span, False) for token in tokens]
         return Written(match.target, cells, [Origin()] * len(cells))
+
+
+def best_of(candidates: Iterable[Translation], nbest: int | None) -> Translation:
+    """The first, with up to `nbest` distinct ones as its alternatives."""
+    distinct: dict[str, Translation] = {}
+    for each in candidates:
+        distinct.setdefault(each.text, each)
+    best = [*distinct.values()]
+    return replace(best[0], alternatives=best[:nbest]) if nbest else best[0]
 
 
 def _gap(source: str, left: Token, right: Token, usual: str) -> str:

@@ -1,6 +1,6 @@
 """A trained model folder, opened for use."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import product
@@ -130,6 +130,25 @@ class Model:
         request = self._request(threads, glossary, exact_matches, nbest)
         request = replace(request, fuzzy_matches=fuzzy_matches, confidence=confidence)
         return self._translate(list(lines), system, request)
+
+    def translate_in_turns(
+        self,
+        line: str,
+        characters: int,
+        *,
+        system: str | None = None,
+        nbest: int | None = None,
+        glossary: Given = None,
+        threads: int | None = None,
+    ) -> Iterator[Translation | None]:
+        """None after each turn of up to `characters`, and last what `translate` gives for the line.
+
+        Between turns the model may be used, and taught. The line is not changed by that.
+        """
+        check_line(line, 1)
+        request = self._request(threads, glossary, exact_matches=True, nbest=nbest)
+        with self._reading_stages():
+            yield from self._translator(system).translate_in_turns(line, request, characters)
 
     def complete(
         self,

@@ -8,6 +8,7 @@ from itertools import islice
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.pairs import Pair
 from jethro.corpus.sources import Spelt
 from jethro.memory.lessons import Lessons
@@ -17,13 +18,14 @@ from jethro.smt.stateless import Feature
 from jethro.training.corpus_files import load_memory, load_numbering
 from jethro.training.manifest import SystemRecord
 from jethro.training.store import StageStore
-from jethro.translation.assembling import Assembler, Searched
+from jethro.translation.assembling import Assembler, Searched, best_of
 from jethro.translation.engines import load_engine
 from jethro.translation.explaining.concordance import Concordance
-from jethro.translation.reading import LineReader
+from jethro.translation.reading import Line, LineReader
 from jethro.translation.requests import Request
 from jethro.translation.results import Translation
 from jethro.translation.sentences import SentenceSearch
+from jethro.translation.turns import in_turns
 from jethro.translation.writing import SentenceWriter
 
 if TYPE_CHECKING:
@@ -44,9 +46,7 @@ class Pipeline:
         readings = [self.reader.readings(line, with_rival=with_rivals) for line in lines]
         sources = [each for line in readings for read in line for each in read.new_segments]
         found = iter(self.searcher.search(sources))
-        return [
-            [(read, [*islice(found, len(read.new_segments))]) for read in line] for line in readings
-        ]
+        return [_searched(line, found) for line in readings]
 
 
 class Translator:
@@ -80,6 +80,25 @@ class Translator:
             replace(result, match=_closest(line, memories))
             for line, result in zip(lines, results, strict=True)
         ]
+
+    def translate_in_turns(
+        self, line: str, request: Request, characters: int
+    ) -> Iterator[Translation | None]:
+        """No lock is held between turns. Each sets the overlay back to the request's lessons."""
+        with self.pipeline(request) as pipeline:
+            readings = pipeline.reader.readings(line, with_rival=bool(request.nbest))
+        found: list[list[Hypothesis]] = []
+        segments = [each for read in readings for each in read.new_segments]
+        for sources in in_turns(segments, lambda each: each.span[1] - each.span[0], characters):
+            yield None
+            with self.pipeline(request) as pipeline:
+                found += pipeline.searcher.search(sources)
+        yield None
+        searched, candidates = _searched(readings, iter(found)), []
+        for each in pipeline.assembler.candidates(searched, request.nbest, request.confidence):
+            candidates.append(each)
+            yield None
+        yield best_of(candidates, request.nbest)
 
     @contextmanager
     def pipeline(self, request: Request) -> Iterator[Pipeline]:
@@ -145,6 +164,10 @@ class Translator:
         from jethro.training.teaching import load_overlay  # Most models have not been taught.
 
         return load_overlay(self._store, self._system, self._statistical, self._numbering)
+
+
+def _searched(readings: list[Line], found: Iterator[list[Hypothesis]]) -> list[Searched]:
+    return [(read, [*islice(found, len(read.new_segments))]) for read in readings]
 
 
 def _closest(line: str, memories: Sequence[Memory | None]) -> Match | None:
