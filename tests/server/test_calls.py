@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import httpx
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
 from libretranslatepy import LibreTranslateAPI
@@ -306,7 +306,7 @@ def test_many_clients_that_teach_get_their_own_replies(serve, copy):
     address = serve(copy.folder, "--system", "phrase")
 
     def session(number):
-        with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+        with httpx2.Client(base_url=address, trust_env=False, timeout=60) as client:
             client.post("/suggest", json=EO_EN | {"q": f"Mia {number}", "s": f"Mine {number}"})
             lines = [f"Mia {number}", f"La kato vidas {number}."]
             return client.post("/translate", json=EO_EN | {"q": lines}).json()["translatedText"]
