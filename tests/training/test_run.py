@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 import torch
@@ -274,6 +275,18 @@ def test_other_data_removes_a_system_only_when_asked(train):
     with pytest.raises(ModelError, match="would remove groundhog"):
         train(toy_pairs(50))
     assert train(toy_pairs(50), replace=True).systems == ["phrase"]
+
+
+def test_a_lack_of_time_removes_no_system_unasked(small_folder, tmp_path):
+    corpus = write_corpus(tmp_path / "other", toy_pairs(50))
+    options = {"source": "eo", "target": "en", "out": small_folder, "minutes": 0.001}
+    manifest = jethro.load(small_folder).manifest
+    kept = {name: manifest.systems[name] for name in ("phrase", "transformer")}
+    replace(manifest, systems=kept).write(small_folder)
+    with pytest.raises(ModelError, match="train transformer again"):
+        jethro.train(corpus, **options)
+    assert jethro.load(small_folder).translate(["La kato."], system="transformer")
+    assert jethro.train(corpus, replace=True, **options).systems == ["phrase"]
 
 
 def test_a_model_that_was_trained_again_says_so(train):

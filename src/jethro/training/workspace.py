@@ -116,6 +116,8 @@ class Workspace:
         if self._replaces_model and not purpose.replace:
             _check_replacement(folder, earlier, purpose)
 
+        # Those that the run has to train again before it may replace them.
+        self._owed = [] if purpose.replace or same_data else [*earlier.systems]
         self._changes_languages = _languages(earlier) != _languages(purpose)
         self.folder = folder
         self.manifest = earlier if same_data else _blank(purpose)
@@ -151,6 +153,11 @@ class Workspace:
             self.manifest.write(self.folder)
 
     def finish(self) -> None:
+        if lost := [name for name in self._owed if name not in self.manifest.systems]:
+            raise ModelError(
+                f"Too little time was left to train {', '.join(lost)} again, so {self.folder} "
+                "keeps its earlier model. Raise --minutes, or pass --replace to lose them."
+            )
         if self._changes_languages:  # Only --replace gets here, which gives that model up.
             for name in (lessons.FILE_NAME, glossary.FILE_NAME):
                 (self.folder / name).unlink(missing_ok=True)
