@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import jethro
 from jethro import ModelError
 from jethro.memory.lessons import FILE_NAME, Lesson, LessonLog
 
@@ -48,20 +49,57 @@ def test_a_reader_follows_what_another_adds_and_removes(tmp_path):
     assert targets(reader) == []
 
 
-def test_a_line_that_was_cut_off_anywhere_is_as_if_never_written(tmp_path):
+def test_a_line_that_was_cut_off_anywhere_is_as_if_never_written(tmp_path, caplog):
     LessonLog(tmp_path).append([Lesson("a", "1")])
     whole, line = (tmp_path / FILE_NAME).read_bytes(), Lesson("b", "二").line().encode()
-    for size in range(len(line)):
+    for size in range(1, len(line) - 1):
         (tmp_path / FILE_NAME).write_bytes(whole + line[:size])
         reader = LessonLog(tmp_path)
         assert targets(reader) == ["1"]
         LessonLog(tmp_path).append([Lesson("c", "3")])
         assert targets(reader) == ["1", "3"]
+        assert "no whole pair" in caplog.records.pop().message
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        bytes.rstrip,
+        lambda text: text + b"\n \n",
+        lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+    ],
+    ids=["no last line feed", "blank lines", "Notepad"],
+)
+def test_a_file_that_an_editor_has_saved_loses_nothing(saved, tmp_path):
+    (earlier := LessonLog(tmp_path)).append([Lesson("a", "1"), Lesson("b", "2")])
+    (tmp_path / FILE_NAME).write_bytes(saved((tmp_path / FILE_NAME).read_bytes()))
+    assert targets(earlier) == ["1", "2"]
+    LessonLog(tmp_path).append([Lesson("c", "3")])
+    assert targets(earlier) == targets(LessonLog(tmp_path)) == ["1", "2", "3"]
+
+
+def test_an_edited_pair_is_aligned_again(small_folder):
+    def translation():
+        return model.translate(["La leono amas la hundo."], system="phrase")[0].text
+
+    model, file = jethro.load(small_folder), small_folder / FILE_NAME
+    assert translation() == "The lion likes the dog."
+    file.write_text(file.read_text().replace("The lion sees", "The puma sees"))
+    assert translation() == "The puma likes the dog."
+    with file.open("a") as stream:
+        stream.write('{"source": "La leono vidas la katon.", "target": "The lynx sees a cat."}')
+    assert translation() == "The lynx likes the dog."
 
 
 @pytest.mark.parametrize(
     "line",
-    ["{", "[]", Lesson("a", "b", "", ("a",), ("b",), ((0, 1),)).line(), Lesson("a", 1).line()],
+    [
+        "{",
+        "[]",
+        Lesson("a", "b", "", ("a",), ("b",), ((0, 1),)).line(),
+        Lesson("a", 1).line(),
+        Lesson("a", " ").line(),
+    ],
 )
 def test_a_damaged_line_is_named(tmp_path, line):
     LessonLog(tmp_path).append([Lesson("a", "1")])

@@ -1,8 +1,11 @@
 """The log of the pairs that a model was taught. Any number of processes may read and write it."""
 
+import codecs
 import json
+import logging
 import os
 import secrets
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +20,10 @@ from jethro.smt.alignment.model import MAX_TOKENS
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+log = logging.getLogger(__name__)
+
 FILE_NAME = "taught.jsonl"
+_CHARACTERS_SHOWN = 300
 _LOCK = ".taught.lock"
 
 
@@ -33,19 +39,30 @@ class Lesson:
 
     @classmethod
     def parse(cls, line: bytes) -> "Lesson":
+        """A line that was edited, or written by hand, has yet to be aligned."""
         stored = json.loads(line)
+        bare = cls(stored["source"], stored["target"])
+        if not (bare.source.strip().encode() and bare.target.strip().encode()):
+            raise ValueError("a side is empty")
+        if stored.get("checksum") != bare._checksum:
+            return bare
         words = tuple(stored["source_words"]), tuple(stored["target_words"])
         links = tuple((source, target) for source, target in stored["links"])
-        texts = stored["source"], stored["target"], stored["stage"], *words[0], *words[1]
-        "".join(texts).encode()  # Raises unless all are text that can be written again.
+        # It raises unless all are text that can be written again.
+        "".join([stored["stage"], *words[0], *words[1]]).encode()
         if max(map(len, words)) > MAX_TOKENS or [*links] != sorted({*links}):
             raise ValueError("no aligner gives these")
         if not all(i in range(len(words[0])) and j in range(len(words[1])) for i, j in links):
             raise ValueError("a link points outside its sentence")
-        return cls(stored["source"], stored["target"], stored["stage"], *words, links)
+        return cls(bare.source, bare.target, stored["stage"], *words, links)
 
     def line(self) -> str:
-        return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":")) + "\n"
+        stored = vars(self) | {"checksum": self._checksum}
+        return json.dumps(stored, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+    @property
+    def _checksum(self) -> int:
+        return zlib.crc32(f"{self.source}\0{self.target}".encode())
 
 
 # By the key of their source, oldest first. A source has one lesson, its latest.
@@ -53,14 +70,14 @@ Lessons = Mapping[str, Lesson]
 
 
 class LessonLog:
-    """A line counts once it has its line feed, so a writer that is killed spoils nothing.
+    """The last line counts once it can be read, so a writer that is killed spoils nothing.
 
     The first line is random, and tells a reader that the file has been written anew.
     """
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
-        self._start_over(b"")
+        self._start_over()
 
     def read(self) -> Lessons:
         """The same object as last time, if nothing has changed."""
@@ -68,8 +85,8 @@ class LessonLog:
             with self._path.open("rb") as file:
                 self._catch_up(file)
         except FileNotFoundError:
-            if self._header:
-                self._start_over(b"")
+            if self._content:
+                self._start_over()
         return self._lessons
 
     def append(self, lessons: Iterable[Lesson]) -> None:
@@ -79,20 +96,31 @@ class LessonLog:
             if not self._path.exists():
                 self._write([])
             self.read()
-            os.truncate(self._path, self._read_up_to)
+            self.warn_if_unfinished()
+            os.truncate(self._path, len(self._content))
             try:
                 with self._path.open("ab") as file:
-                    file.write(lines)
+                    file.write(lines if self._content.endswith(b"\n") else b"\n" + lines)
                     file.flush()
                     os.fsync(file.fileno())
             except OSError:  # Of pairs that a full disk has cut short, none is taught.
-                os.truncate(self._path, self._read_up_to)
+                os.truncate(self._path, len(self._content))
                 raise
 
     def rewrite(self, change: Callable[[Lessons], Iterable[Lesson]]) -> None:
         """Keep only what `change` returns. No other text stays in the file."""
         with writing_model(self._path.parent), self._lock:
-            self._write([*change(self.read())])
+            lessons = [*change(self.read())]
+            self.warn_if_unfinished()
+            self._write(lessons)
+
+    def warn_if_unfinished(self) -> None:
+        """A writer was killed, but it may also be that the file was cut short, or mistyped."""
+        if self._unfinished:
+            shown = self._unfinished.decode(errors="replace")[:_CHARACTERS_SHOWN]
+            log.warning(
+                "%s ends in a line that is no whole pair, and does not count: %r", self._path, shown
+            )
 
     @cached_property
     def _lock(self) -> "BaseFileLock":
@@ -107,31 +135,41 @@ class LessonLog:
             file.writelines(map(Lesson.line, lessons))
         sync_folder(self._path.parent)
 
-    def _start_over(self, header: bytes) -> None:
-        self._header, self._read_up_to, self._lines = header, len(header), 1
+    def _start_over(self) -> None:
+        self._version: tuple[bytes, int, int] | None = None
+        # What has been read, and what follows it and is no whole pair.
+        self._content, self._unfinished = b"", b""
         self._lessons: dict[str, Lesson] = {}
 
     def _catch_up(self, file: BinaryIO) -> None:
-        header = file.readline()
-        if not header.startswith(b'{"log"') or not header.endswith(b"\n"):
-            raise self._damaged(1, "Restore the file")
-        if header != self._header or file.seek(0, os.SEEK_END) < self._read_up_to:
-            self._start_over(header)
-        file.seek(self._read_up_to)
-        *lines, _ = file.read().split(b"\n")
-        if not lines:
+        status, header = os.fstat(file.fileno()), file.readline()
+        if (version := (header, status.st_size, status.st_mtime_ns)) == self._version:
             return
-        lessons = dict(self._lessons)
-        for number, line in enumerate(lines, start=self._lines + 1):
+        if not header.removeprefix(codecs.BOM_UTF8).startswith(b'{"log"'):
+            raise self._damaged(1, "Restore the file")
+        content = header + file.read()
+        if not (self._content and content.startswith(self._content)):
+            self._start_over()
+            self._content = header
+        lines, added, unfinished = content[len(self._content) :].split(b"\n"), [], b""
+        for number, line in enumerate(lines, start=1):
             try:
-                lesson = Lesson.parse(line)
+                added += [Lesson.parse(line)] if line.strip() else []
             except UNREADABLE:
-                raise self._damaged(number, "Restore the file, or delete that line") from None
-            lessons.pop(key := key_of(lesson.source), None)
-            lessons[key] = lesson
-        self._lessons = lessons
-        self._lines += len(lines)
-        self._read_up_to += sum(map(len, lines)) + len(lines)
+                if number < len(lines):
+                    number += self._content.count(b"\n")
+                    raise self._damaged(number, "Restore the file, or delete that line") from None
+                unfinished = line
+        self._add(added)
+        self._version, self._unfinished = version, unfinished
+        self._content = content.removesuffix(unfinished)
+
+    def _add(self, lessons: list[Lesson]) -> None:
+        if lessons:
+            self._lessons = dict(self._lessons)  # Readers hold the old one.
+        for lesson in lessons:
+            self._lessons.pop(key := key_of(lesson.source), None)
+            self._lessons[key] = lesson
 
     def _damaged(self, line: int, remedy: str) -> ModelError:
         return ModelError(f"The taught pairs are damaged: {self._path}, line {line}. {remedy}.")

@@ -72,7 +72,9 @@ class Teacher:
 
     def pairs(self) -> list[Pair]:
         with self._lock:
-            return [Pair(each.source, each.target) for each in self._log.read().values()]
+            lessons = self._log.read()
+            self._log.warn_if_unfinished()
+        return [Pair(each.source, each.target) for each in lessons.values()]
 
     def learn(self, pairs: Sequence[Pair], threads: int) -> None:
         with self._lock:
