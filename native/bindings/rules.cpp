@@ -13,7 +13,7 @@ using Ids = Input<std::int32_t>;
 using Offsets = Input<std::int64_t>;
 
 // Laid out as jethro.smt.rules.sides.SIDE says.
-static_assert(sizeof(Side) == 12);
+static_assert(sizeof(Side) == 12 && std::has_unique_object_representations_v<Side>);
 
 void construct_table(RuleTable* table, Ids node_words, Ids first_child, Ids first_rule,
                      Ids rule_targets, Ids rule_alignments, Input<float> translation_scores,

@@ -23,6 +23,7 @@ struct Side {
   std::uint8_t size = 0;                                      // In symbols.
   std::array<std::uint8_t, kMaxGaps> gap_at{kNoGap, kNoGap};  // Which symbol each gap is.
   std::array<std::uint8_t, kMaxGaps> gap_lengths{};           // In words.
+  std::array<std::uint8_t, 3> unused{};  // Padding would be saved with whatever memory held.
 
   bool operator==(const Side&) const = default;
 

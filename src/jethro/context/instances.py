@@ -13,7 +13,7 @@ from jethro.corpus.encoded import ParallelCorpus
 from jethro.smt.alignment.links import Links
 from jethro.smt.rules.extraction import extract
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
-from jethro.smt.rules.sides import SIDE, Sides
+from jethro.smt.rules.sides import Sides
 from jethro.smt.rules.table import RuleTable
 from jethro.workers import Workers
 
@@ -58,7 +58,7 @@ class Instances(ArrayRecord):
 
         starts = range(0, len(corpus), _SENTENCES_AT_ONCE)
         sources, rules = zip(*Workers(threads).map(familiar_ones, starts), strict=True)
-        return cls(np.concatenate(sources, dtype=SIDE), np.concatenate(rules))
+        return cls(np.concatenate(sources), np.concatenate(rules))
 
     @classmethod
     def forced(

@@ -17,7 +17,13 @@ NO_GAP = 255
 
 # `size` counts symbols. `gap_at` says which symbol each gap is, and `gap_lengths` counts its words.
 SIDE = np.dtype(
-    [("start", "i4"), ("size", "u1"), ("gap_at", "u1", 2), ("gap_lengths", "u1", 2)], align=True
+    [
+        ("start", "i4"),
+        ("size", "u1"),
+        ("gap_at", "u1", 2),
+        ("gap_lengths", "u1", 2),
+        ("unused", "u1", 3),
+    ]
 )
 
 
