@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Timer
 from typing import Any, TypeVar, cast
 
 import cloudpickle
 import dask.config
 from distributed import Client, KilledWorker
+from distributed.comm.addressing import get_address_host_port
 from distributed.comm.core import CommClosedError
 
 from jethro.errors import ClusterError, SettingsError
@@ -23,7 +24,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 R = TypeVar("R")
 
-_SECONDS_TO_CONNECT = 10
+_SECONDS_TO_CONNECT = _SECONDS_TO_ANSWER = 10
+_SILENT_WORKER = "Waiting for a worker that does not answer, until Dask's worker-ttl drops it"
 # Shards of many megabytes are meant, and Dask would warn of each.
 _QUIET = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 _reviving = Lock()
@@ -68,8 +70,12 @@ class Cluster:
 
     def _workers_without(self, expected: object, ask: Callable[[T], object], about: T) -> str:
         self.threads_by_worker()
-        with self._reporting_faults():
-            answers = self._client.run(ask, about, on_error="return")
+        (reminder := Timer(_SECONDS_TO_ANSWER, log.info, [_SILENT_WORKER])).start()
+        try:
+            with self._reporting_faults():
+                answers = self._client.run(ask, about, on_error="return")
+        finally:
+            reminder.cancel()
         # One that has just died gives an OSError, and will get no shard.
         odd = (
             f"the worker at {address}"
@@ -99,8 +105,8 @@ class Cluster:
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
     try:
-        if not address:  # Dask would start a cluster of its own.
-            raise ValueError(address)
+        # Without an address, Dask would start a cluster. Without a port, it fails slowly.
+        get_address_host_port(address)
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError):
         raise SettingsError(
@@ -127,4 +133,9 @@ def _run(client: str, work: bytes, shard: bytes) -> object:
 @lru_cache(maxsize=1)
 def _revived(_client: str, work: bytes) -> Callable[[object], object]:
     """Workers outlive a command, and the next may find other files under the same paths."""
-    return cast(Callable[[object], object], pickle.loads(work))
+    try:
+        return cast(Callable[[object], object], pickle.loads(work))
+    except (ImportError, AttributeError) as error:
+        raise ClusterError(
+            f"A worker lacks some code: {error}. Install the modules of your features there too."
+        ) from None

@@ -1,11 +1,14 @@
 """However the work is divided, and wherever it runs, the model is the same."""
 
 import json
+import logging
 import resource
+import signal
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 
 import cloudpickle
 import pytest
@@ -152,18 +155,43 @@ def test_a_cluster_translates_as_one_process_does(copy, dask, tmp_path):
     assert "hound" in there
 
 
-def test_faults_of_a_cluster_are_named(dask, tmp_path):
+def test_faults_of_a_cluster_are_named(dask, tmp_path, monkeypatch):
     dask.add_workers(1)
     with connect(dask.address) as cluster:
         with pytest.raises(ClusterError, match="shared file system"):
             cluster.check_shared(tmp_path / "elsewhere")
         with pytest.raises(ZeroDivisionError), cluster.submitting(lambda n: 1 / n) as submit:
             submit(0).result()
-    with pytest.raises(jethro.SettingsError, match="No Dask scheduler"), connect(""):
-        pass
+        (tmp_path / "only_here.py").write_text("def work(shard): pass")
+        monkeypatch.syspath_prepend(tmp_path)
+        with (
+            pytest.raises(ClusterError, match="lacks some code: No module named 'only_here'"),
+            cluster.submitting(import_module("only_here").work) as submit,
+        ):
+            submit(0).result()
+    with monkeypatch.context() as patch:
+        patch.setattr("jethro.cluster.Client", None)  # They never reach it.
+        for address in "", "127.0.0.1", "tcp://127.0.0.1:port":
+            with pytest.raises(jethro.SettingsError, match="No Dask scheduler"), connect(address):
+                pass
     address = dask.address.replace("tcp", "tls")
     with pytest.raises(jethro.SettingsError, match="TLS"), connect(address):
         pass
+
+
+def test_a_silent_worker_is_mentioned(dask, tmp_path, monkeypatch, caplog):
+    def wake(_record):
+        dask.workers[0].send_signal(signal.SIGCONT)
+        return True
+
+    dask.add_workers(1)
+    caplog.set_level(logging.INFO, "jethro.cluster")
+    with connect(dask.address) as cluster:
+        monkeypatch.setattr("jethro.cluster._SECONDS_TO_ANSWER", 0.1)
+        monkeypatch.setattr("jethro.cluster.log.filters", [wake])
+        dask.workers[0].send_signal(signal.SIGSTOP)
+        cluster.check_shared(tmp_path)
+    assert "does not answer" in caplog.text
 
 
 def test_a_worker_keeps_nothing_for_the_next_command(dask, tmp_path):
