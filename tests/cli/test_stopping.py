@@ -22,6 +22,9 @@ tuning = {max_rounds = 2}
 network = {embedding_size = 16, hidden_size = 16}
 trainer = {max_epochs = 1}
 beam = {size = 1}
+transformer = {merges = 50}
+context = {embedding_size = 8, hidden_size = 8}
+advice = {folds = 1}
 """
 
 
@@ -70,18 +73,19 @@ def statistical(folder):
     ]
 
 
-def test_training_that_is_stopped_twenty_times_ends_with_the_same_model(start, tmp_path):
+def test_training_that_is_stopped_in_every_stage_ends_with_the_same_model(start, tmp_path):
     write_corpus(tmp_path / "text", toy_pairs(400, names=0.3))
     (tmp_path / "quick.toml").write_text(CONFIG)
-    options = "text --from eo --to en --system phrase --system hiero --system rnnsearch"
-    train = [*COMMAND, "train", *options.split(), "--config", "quick.toml", "--threads", "1"]
+    options = "text --from eo --to en --config quick.toml --threads 1"
+    systems = "hiero+nnjm", "phrase+icdm", "rnnsearch+advice", "combined"
+    train = [*COMMAND, "train", *options.split(), *(f"--system={each}" for each in systems)]
     assert start(*train, "--out", "whole").wait() == 0
     durations = [seal["seconds"] for seal in seals(tmp_path / "whole").values()]
 
     folder, rng = tmp_path / "model", random.Random(0)
-    for stops in range(20):
-        # It is stopped about twice in each stage, once it has begun to write again.
-        stage = stops * len(durations) // 20
+    assert len(durations) >= 20
+    for stage in range(len(durations)):
+        # It is stopped in each stage, once it has begun to write again.
         (tmp_path / "began").touch()
         began, process = (tmp_path / "began").stat().st_mtime_ns, start(*train, "--out", "model")
 
@@ -91,7 +95,7 @@ def test_training_that_is_stopped_twenty_times_ends_with_the_same_model(start, t
 
         wait_until(has_reached, process)
         time.sleep(rng.uniform(0, 0.02 + durations[stage] / 2))
-        process.send_signal(number := (signal.SIGKILL, signal.SIGINT)[stops % 2])
+        process.send_signal(number := (signal.SIGKILL, signal.SIGINT)[stage % 2])
         status, log = process.wait(PATIENCE), process.stderr.read()
         assert "Traceback" not in log
         if "is ready" in log:  # The last stage can be too short to be stopped in.
@@ -106,7 +110,7 @@ def test_training_that_is_stopped_twenty_times_ends_with_the_same_model(start, t
     assert start(*train, "--out", "model").wait() == 0
     assert statistical(folder) == statistical(tmp_path / "whole")
     assert all((folder / "stages" / stage).stat().st_ino == kept[stage] for stage in kept)
-    assert jethro.load(folder).translate(["La kato."], system="rnnsearch")
+    assert jethro.load(folder).translate(["La kato."], system="combined")
     assert sorted(path.name for path in folder.glob("[!.]*")) == ["manifest.json", "stages"]
 
 
@@ -151,6 +155,16 @@ def test_ctrl_c_waits_for_no_thread(work, start, tmp_path):
     process.stdout.readline()
     time.sleep(0.1)
     assert interrupt(process) == (130, MESSAGE)
+    assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize("work", ["busy()", "print(flush=True); input()"])
+def test_kill_leaves_no_partial_file(work, start, tmp_path):
+    process = start(sys.executable, "-c", BUSY.format(work))
+    process.stdout.readline()
+    time.sleep(0.1)
+    process.terminate()
+    assert process.wait(PATIENCE) in (128 + signal.SIGTERM, -signal.SIGTERM)
     assert not [*tmp_path.iterdir()]
 
 

@@ -15,6 +15,7 @@ from jethro.cli.options import Threads
 from jethro.cli.tables import print_scores
 from jethro.corpus.pairs import Pair
 from jethro.errors import InputError
+from jethro.files import replacing_bytes
 
 _TEST_PAIRS = 200
 _EXAMPLES = 5
@@ -70,7 +71,8 @@ def _write(pairs: list[Pair], prefix: Path) -> None:
         path, text = prefix.with_suffix(suffix), "".join(f"{line}\n" for line in lines).encode()
         if path.exists() and path.read_bytes() != text:
             raise InputError(f"{path} is not the demo's file. Choose another folder with --out.")
-        path.write_bytes(text)
+        with replacing_bytes(path) as file:
+            file.write(text)
 
 
 def _suggest_commands(out: Path) -> None:
