@@ -118,3 +118,17 @@ def test_another_dev_set_leaves_what_was_counted(data, tmp_path):
     write_corpus(data / "another", toy_pairs(6, seed=2))
     built = run_again(data, tmp_path / "model", tmp_path / "earlier", dev="another")
     assert built == CORPUS | TUNING | NETWORKS | INSTANCES
+
+
+def test_back_translation_does_not_read_the_search(data, tmp_path):
+    train(data, tmp_path / "earlier", mono="other.en")
+    options = {"mono": "other.en", "config": BASE | {"search": {"pop_limit": 50}}}
+    assert run_again(data, tmp_path / "model", tmp_path / "earlier", **options) == PHRASE_TUNING
+
+
+def test_what_was_tuned_for_a_lost_network_is_tuned_for_the_new_one(data, tmp_path):
+    shutil.copytree(data / "model", earlier := tmp_path / "earlier")
+    for stage in "mirror", "phrase+icdm":
+        next(earlier.glob(f"stages/{stage}-*/weights.safetensors")).write_bytes(b"")
+    built = run_again(data, tmp_path / "model", earlier)
+    assert built == {"mirror network", "mirror beam"} | RERANKING | ICDM

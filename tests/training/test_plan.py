@@ -58,11 +58,19 @@ def test_networks_share_what_is_left_and_a_resumed_run_keeps_the_plan(plan):
     assert seconds(plan(spent=0, speed=1e9)) == first
 
 
-@pytest.mark.parametrize("damaged", ['{"seconds": {"rnn', "{}"])
-def test_a_damaged_plan_is_made_again(damaged, plan, tmp_path):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text[:20],
+        lambda _: "{}",
+        lambda text: "rnnsearcx".join(text.rsplit("rnnsearch", 1)),
+        lambda text: text.replace("8", "7", 1),
+    ],
+)
+def test_a_damaged_plan_is_made_again(damage, plan, tmp_path):
     plan(spent=0)
     [record] = tmp_path.glob("unfinished/plan-*.json")
-    record.write_text(damaged)
+    record.write_text(damage(record.read_text()))
     assert seconds(plan(spent=5000)) == pytest.approx([85.5, 85.5])
 
 

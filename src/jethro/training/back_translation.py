@@ -42,16 +42,9 @@ def back_translate(
         log.info("  Back-translating %d lines", len(targets))
         write_json(folder / _PAIRS, _translate(job, data, Links.load(alignment), targets, folder))
 
-    config = job.config
-    settings = (
-        config.rules,
-        config.language_model,
-        config.tuning,
-        config.transformer,
-        config.trainer,
-    )
-    inputs = data.stage, alignment.name, job.mono_digest
-    name = stage_name("back_translation", *inputs, settings, job.minutes, job.seed)
+    inputs = data.stage, alignment.name, job.back_translation_inputs
+    sampling = job.config.transformer, job.config.trainer, job.minutes, job.seed
+    name = stage_name("back_translation", *inputs, *sampling)
     sources, targets, guide = read_json(workspace.stage(name, build) / _PAIRS)
     return (sources, targets, Sentences.of(guide)) if sources else None
 

@@ -58,6 +58,13 @@ class Job:
         return bool(self.mono and self.config.transformer.back_translations)
 
     @property
+    def back_translation_inputs(self) -> tuple[object, ...]:
+        """The text, and the settings of the system that translates it."""
+        config = self.config
+        inputs = self.mono_digest, config.rules, config.language_model, config.tuning
+        return inputs if self.back_translates else ()
+
+    @property
     def purpose(self) -> Purpose:
         names = [system.name for system in self.systems]
         languages = self.source, self.target

@@ -48,9 +48,9 @@ class NetworkStages:
             stages["language_model"] = self.workspace.stage_of("phrase", "language_model").name
         settings = self.job.config.beam
         untuned = SystemRecord(plan.system.kind, stages, asdict(settings), self._max_words())
-        beam = self.workspace.stage(
-            stage_name("beam", plan.stage, settings), partial(self._tune, untuned, tuning_pairs)
-        )
+        # The clock shapes a network, so one that is trained again under its name is another.
+        name = stage_name("beam", self.workspace.store.digest(plan.stage), plan.stage, settings)
+        beam = self.workspace.stage(name, partial(self._tune, untuned, tuning_pairs))
         return replace(untuned, stages=stages | {"beam": beam.name}, search=read_json(beam / _BEAM))
 
     def _build(self, plan: NetworkPlan, folder: Path) -> None:

@@ -14,7 +14,7 @@ from jethro.neural.schedule import Schedule
 from jethro.training.budget import Budget, share_time
 from jethro.training.job import Job
 from jethro.training.manifest import digest
-from jethro.training.store import read_json, stage_name
+from jethro.training.store import read_checked, read_json, stage_name, with_checksum
 from jethro.training.systems import JOINT_NETWORK, System
 from jethro.training.workspace import Workspace
 
@@ -72,7 +72,7 @@ def make_plan(job: Job, workspace: Workspace, tuning_lengths: Offsets, compared:
     if not (budget := _recorded_budget(record, pending)):
         budget = share_time(job, pending, workspace, tuning_lengths, compared)
         with replacing(record) as file:
-            json.dump(asdict(budget), file)
+            json.dump(with_checksum(asdict(budget)), file)
     for name, seconds in budget.seconds.items():
         deadline = job.started + 60 * job.minutes - budget.seconds_after[name]
         plans[name] = replace(plans[name], seconds=seconds, deadline=deadline, pace=budget.pace)
@@ -82,10 +82,10 @@ def make_plan(job: Job, workspace: Workspace, tuning_lengths: Offsets, compared:
 def _recorded_budget(record: Path, pending: list[System]) -> Budget | None:
     """It has no time for a network that was whole then, and has been damaged since."""
     try:
-        budget = Budget(**read_json(record))
-        return budget if all(system.name in budget.seconds for system in pending) else None
+        budget = Budget(**read_checked(record) or {})
     except (FileNotFoundError, *UNREADABLE):
         return None
+    return budget if all(system.name in budget.seconds for system in pending) else None
 
 
 def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, NetworkPlan]) -> str:
@@ -101,9 +101,8 @@ def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, Net
         if system.kind == "advised":
             inputs += [workspace.manifest.systems["phrase"].stages, config.advice, job.stop_words]
     elif system.is_transformer:
-        phrase = workspace.manifest.systems["phrase"].stages
-        # The other stages stand for the monolingual text, and the settings that translate it.
-        inputs += [config.transformer, phrase if job.mono else phrase["alignment"]]
+        alignment = workspace.manifest.systems["phrase"].stages["alignment"]
+        inputs += [config.transformer, alignment, job.back_translation_inputs]
     else:
         inputs.append(config.network)
     return digest(inputs)

@@ -35,7 +35,7 @@ from jethro.training.job import Job
 from jethro.training.manifest import SystemRecord
 from jethro.training.smt_files import ALIGNER, LEXICON, TABLE, TUNING, load_named_weights
 from jethro.training.store import stage_name, write_json
-from jethro.training.systems import Kind, System
+from jethro.training.systems import FEATURE_NETWORKS, Kind, System
 from jethro.training.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -164,7 +164,11 @@ class SmtStages:
 
         # A user's feature can change under its name, so it is known by what it says of dev.
         values = search().digest(workers) if system.own_features else None
-        inputs = system.stages, system.search, system.features, values
+        # The clock shapes a network, so it is known by its files.
+        networks = [
+            store.digest(system.stages[role]) for role in FEATURE_NETWORKS if role in system.stages
+        ]
+        inputs = system.stages, system.search, system.features, values, networks
         stage = self.workspace.stage(stage_name("tuning", *inputs, settings, job.seed), build)
         return replace(system, stages=system.stages | {"tuning": stage.name})
 

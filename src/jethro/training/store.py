@@ -44,7 +44,7 @@ class StageStore:
             file: sealed[relative]
             for relative, file in held.items()
             if relative in sealed and file not in self._verified
-            if not parts or relative.partition("/")[0] in parts
+            if _is_among(relative, parts)
         }
         for file, checksum in zip(wanted, self._checksums.of([*wanted]), strict=True):
             if checksum != wanted[file]:
@@ -60,11 +60,9 @@ class StageStore:
         return True
 
     def digest(self, name: str, *parts: str) -> str:
-        """Of some files or folders of a stage, for the name of one that reads no others."""
+        """Of a stage's contents, or of some `parts`, for the name of one that reads those."""
         files = self._read_seal(name)["files"].items()
-        return digest(
-            {file: checksum for file, checksum in files if file.partition("/")[0] in parts}
-        )
+        return digest({file: checksum for file, checksum in files if _is_among(file, parts)})
 
     def seconds(self, name: str) -> float:
         """How long the stage took to build."""
@@ -74,8 +72,7 @@ class StageStore:
         """Seal a finished folder and move it in."""
         files = _files_in(built)
         checksums = dict(zip(files, self._checksums.of([*files.values()]), strict=True))
-        seal = {"seconds": round(seconds, 1), "files": checksums}
-        write_json(built / _SEAL, seal | {"checksum": digest(seal)})
+        write_json(built / _SEAL, with_checksum({"seconds": round(seconds, 1), "files": checksums}))
         for file in [*files.values(), built / _SEAL]:
             with file.open("ab") as stream:
                 os.fsync(stream.fileno())
@@ -99,8 +96,7 @@ class StageStore:
             raise damaged(self.folder, f"cannot have a stage {name!r}", rebuilds=False)
         path = self.folder / name / _SEAL
         try:
-            seal: dict[str, Any] = read_json(path)
-            if seal.pop("checksum") == digest(seal):
+            if seal := read_checked(path):
                 return {"seconds": float(seal["seconds"]), "files": {**seal["files"]}}
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             raise damaged(path, "is missing") from None
@@ -117,6 +113,16 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
+def with_checksum(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"checksum": digest(fields)}
+
+
+def read_checked(path: Path) -> dict[str, Any] | None:
+    """The fields that `with_checksum` was given, or None if they have changed."""
+    fields: dict[str, Any] = read_json(path)
+    return fields if fields.pop("checksum") == digest(fields) else None
+
+
 def _files_in(folder: Path) -> dict[str, Path]:
     """By their paths within it. Hidden ones, left by file managers or shards, are never read."""
     files: list[Path] = []
@@ -124,3 +130,8 @@ def _files_in(folder: Path) -> dict[str, Path]:
         folders[:] = (name for name in folders if name[0] != ".")
         files += (Path(parent, name) for name in names if name[0] != ".")
     return {file.relative_to(folder).as_posix(): file for file in sorted(files)}
+
+
+def _is_among(file: str, parts: tuple[str, ...]) -> bool:
+    """No parts stand for all."""
+    return not parts or file.partition("/")[0] in parts
