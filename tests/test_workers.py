@@ -1,3 +1,4 @@
+import gc
 import random
 import time
 from itertools import count
@@ -6,6 +7,7 @@ from operator import itemgetter
 import numpy as np
 import pytest
 
+from jethro.arrays import map_array, save_array
 from jethro.corpus.encoded import Sentences
 from jethro.corpus.lines import EncodingError, read_lines
 from jethro.corpus.spool import sorted_rows
@@ -75,6 +77,24 @@ def test_a_record_written_in_parts_is_the_one_that_numpy_saves(tmp_path):
             writer.add_offsets("offsets", part.offsets)
     for file in (tmp_path / "whole").iterdir():
         assert (tmp_path / "parts" / file.name).read_bytes() == file.read_bytes()
+
+
+def test_threads_can_map_arrays_while_the_collector_unmaps_others(tmp_path):
+    def total(depth):
+        if depth:
+            return total(depth - 1)
+        for _ in range(500):
+            cycle = [map_array(tmp_path / "array.npy")]
+            cycle.append(cycle)
+        return cycle[0].sum()
+
+    save_array(tmp_path / "array.npy", np.arange(4))
+    thresholds = gc.get_threshold()
+    gc.set_threshold(20)
+    try:
+        assert [*Workers(4).map(total, range(4))] == [6] * 4
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def test_a_large_array_is_on_the_disk_and_leaves_no_file(tmp_path):

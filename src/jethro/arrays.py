@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import Field, fields
 from pathlib import Path
+from threading import Lock
 from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
@@ -16,6 +17,8 @@ Flags = NDArray[np.bool_]
 
 # Native code reads the records of a file where they lie.
 _ALIGNMENT = 16
+# NumPy reads a header with `ast`, which can fail on two threads at once (CPython's gh-106905).
+_parsing = Lock()
 
 
 class ArrayRecord:
@@ -114,7 +117,8 @@ def save_array(path: Path, array: NDArray[Any]) -> None:
 
 
 def map_array(path: Path) -> NDArray[Any]:
-    mapped = np.lib.format.open_memmap(path, mode="r")  # It refuses pickled objects.
+    with _parsing:
+        mapped = np.lib.format.open_memmap(path, mode="r")  # It refuses pickled objects.
     if mapped.offset % _ALIGNMENT:
         raise ValueError(f"the data of {path} is not aligned")
     # A plain view of the map: indexing np.memmap itself is several times slower.
