@@ -59,6 +59,7 @@ class ShardedBitext(AnyBitext["_Inference"]):
         entries = Entries.of((source, target), folders, workers, spill / _ENTRIES)
         self.source_words, self.target_words = entries.source_words, entries.target_words
         self.likeness, self.bands = entries.likeness, entries.bands
+        self._links = workers.zeros(len(entries.keys), np.float64)
 
     def model(self, entries_by_band: Iterable[Floats], rest: SmallFields) -> "_Inference":
         with writing_record(tables := new_folder(self._spill)) as writer:
@@ -69,7 +70,9 @@ class ShardedBitext(AnyBitext["_Inference"]):
         return _Inference(self._spill, tables, *rest[2:], threads)
 
     def update_beliefs(self, model: "_Inference", step: float) -> tuple[Weights, Weights]:
-        links = self._workers.zeros(len(self.source_words), np.float64)
+        """The links are written over the last ones, whose pages are mapped already."""
+        links = self._links
+        links.fill(0)
         jumps, earlier, self._shards = np.zeros(model.jumps.shape), self._shards, []
         updates = self._workers.map(partial(model.update, step), earlier)
         for shard, entries, own_links, own_jumps in updates:

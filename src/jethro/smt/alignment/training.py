@@ -75,7 +75,7 @@ class _Estimator(Generic[M]):
                 numbers[band], _ = _native.number_pairs(*stems, workers.threads)
 
     def ibm1_links(self) -> Weights:
-        links = self._workers.zeros(len(self._bitext.source_words), np.float64)
+        links = np.broadcast_to(0.0, len(self._bitext.source_words))
         for iteration in range(self._settings.ibm1_iterations):
             model = self.model(links, NO_JUMPS)
             links, _ = self._bitext.update_beliefs(model, _STEP if iteration else 1)
