@@ -1,11 +1,12 @@
 import bz2
 import gzip
 import lzma
+import tracemalloc
 
 import pytest
 
 from jethro.corpus.lines import read_lines
-from jethro.corpus.reading import read_corpus
+from jethro.corpus.reading import read_corpus, stream_corpus
 from jethro.errors import InputError, SettingsError
 
 PAIRS = [("你好", '"Hello'), ("再见", 'Bye"')]
@@ -201,3 +202,21 @@ def test_a_prefix_may_end_like_a_file(tmp_path):
 def test_a_corpus_without_pairs_is_warned_of(tmp_path, caplog):
     assert read(tmp_path, {"a.csv": "zh,en\n"}, "a.csv") == []
     assert "a.csv: found 0 pairs" in caplog.text
+
+
+@pytest.mark.parametrize(("suffix", "separator"), [("tsv", "\t"), ("csv", ",")])
+@pytest.mark.parametrize("header", [["id", "de", "en"], ["A title", "", ""]])
+def test_a_table_is_not_held_in_memory(suffix, separator, header, tmp_path, monkeypatch):
+    monkeypatch.setattr("jethro.corpus.spool.BATCH", 100)
+    monkeypatch.setattr("jethro.corpus.spool._BYTES_IN_MEMORY", 1000)
+    monkeypatch.setattr("jethro.corpus.lines._BLOCK_BYTES", 1000)
+    monkeypatch.setattr("jethro.corpus.formats.table._SAMPLE_ROWS", 10)
+    rows = [header, *([str(n), f"Satz {n} " * 40, f"line {n}"] for n in range(5000))]
+    (path := tmp_path / f"a.{suffix}").write_text("\n".join(map(separator.join, rows)))
+    expected = read_corpus(path, "de", "en")
+    tracemalloc.start()
+    assert all(a == b for a, b in zip(stream_corpus(path, "de", "en"), expected, strict=True))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert [pair.target for pair in expected] == [row[2] for row in rows[1:]]
+    assert peak < path.stat().st_size / 2

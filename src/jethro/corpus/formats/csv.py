@@ -3,14 +3,15 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from jethro.corpus.collecting import Collector
-from jethro.corpus.formats.table import Row, Table, add_table, find_header
-from jethro.corpus.lines import read_lines
+from jethro.corpus.formats.table import Row, Rows, Table, add_table, find_header
+from jethro.corpus.lines import stream_lines
+from jethro.corpus.spool import Spool
 from jethro.errors import InputError
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab"}
@@ -20,16 +21,16 @@ _SAMPLE_ROWS = 200
 
 
 def read_csv(path: Path, into: Collector, encoding: str) -> None:
-    lines = read_lines(path, encoding)
-    if lines and (declared := _DECLARATION.fullmatch(lines[0])):
-        separator, lines[0] = declared[1], ""
+    lines: Iterable[str] = Spool(stream_lines(path, encoding))
+    if declared := _DECLARATION.fullmatch(next(iter(lines), "")):
+        separator, lines = declared[1], chain([""], islice(lines, 1, None))
     else:
         separator = _separator_of(path, lines, into)
-    rows = list(_rows(path, lines, separator))
+    rows = Rows.of(_rows(path, lines, separator))
     add_table(Table(path, rows, _SEPARATORS.get(separator, repr(separator))), into)
 
 
-def _rows(path: Path, lines: Sequence[str], separator: str) -> Iterator[Row]:
+def _rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
     # Strict, or one stray quotation mark would join all the rows up to the next.
     reader = csv.reader(
         (f"{line}\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=True
@@ -47,7 +48,7 @@ def _rows(path: Path, lines: Sequence[str], separator: str) -> Iterator[Row]:
         ) from None
 
 
-def _separator_of(path: Path, lines: Sequence[str], into: Collector) -> str:
+def _separator_of(path: Path, lines: Iterable[str], into: Collector) -> str:
     """The one that reveals a header, or else that splits the most rows into as many cells.
 
     `csv.Sniffer` goes by frequency, and in sentences the commonest mark is often only punctuation.

@@ -1,15 +1,18 @@
 """From the rows of a table, as a person or a spreadsheet lays it out, to pairs."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import regex
 
 from jethro.corpus.collecting import Collector, MissingLanguageError
 from jethro.corpus.formats.headers import Header, as_header, label_of, names_languages
 from jethro.corpus.pairs import Pair
+from jethro.corpus.spool import Spool
 from jethro.errors import InputError
 from jethro.text.languages import script_of
 
@@ -37,38 +40,58 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
+@dataclass(frozen=True)
+class Rows:
+    """They are read several times, and may be too many for memory."""
+
+    _spool: Spool[tuple[int, list[str]]]
+    _skipped: int = 0
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Self:
+        return cls(Spool((row.line, row.cells) for row in rows))
+
+    def __len__(self) -> int:
+        return len(self._spool) - self._skipped
+
+    def __iter__(self) -> Iterator[Row]:
+        return starmap(Row, islice(self._spool, self._skipped, None))
+
+    def after(self, count: int) -> Self:
+        return replace(self, _skipped=self._skipped + count)
+
+
 class Table(NamedTuple):
     path: Path
     # Those that hold anything, with their cells stripped.
-    rows: list[Row]
+    rows: Rows
     # What messages call the character between cells, such as `tab`.
     separator: str
 
 
 def add_table(table: Table, into: Collector) -> None:
-    name, rows = into.name_of(table.path), table.rows
-    top, sides = None, None
     if into.holds_terms:
         table = _with_empty_targets(table)
-        rows = table.rows
+    name, first = into.name_of(table.path), [*islice(table.rows, _TITLE_ROWS + 1)]
+    top, sides = None, None
     # Any word can be a term, so only a glossary's first pair can be its header.
-    top_rows = rows[: (_first_wide_row(rows) or 0) + 1] if into.holds_terms else rows
+    top_rows = first[: (_first_wide_row(first) or 0) + 1] if into.holds_terms else first
     if found := find_header(top_rows, into.source, into.target):
         at, header = found
-        top, columns = rows[at], [header.sources[0], header.targets[0]]
-        for title in rows[:at]:
+        top, columns = first[at], [header.sources[0], header.targets[0]]
+        for title in first[:at]:
             into.skip("being above the header", f"{name}:{title.line}")
-        rows = rows[at + 1 :]
+        rows = table.rows.after(at + 1)
         codes = tuple(header.codes[column] for column in columns)
         sides = into.sides_among(codes) if all(codes) else None
         by_language = any(codes)
     else:
-        _refuse_other_header(table, into.source, into.target)
-        titles = [] if into.holds_terms else rows[: _first_wide_row(rows) or 0]
+        _refuse_other_header(table.path, first, into.source, into.target)
+        titles = [] if into.holds_terms else first[: _first_wide_row(first) or 0]
         for title in titles:
             _check_width(table, title, None)
             into.skip("having one cell, as a title does", f"{name}:{title.line}")
-        rows = rows[len(titles) :]
+        rows = table.rows.after(len(titles))
         columns = _text_columns(table._replace(rows=rows), into.source, into.target)
         by_language = False
     # Unlike a language's name, a position or `source` does not say which way the file was meant.
@@ -94,7 +117,7 @@ def _with_empty_targets(table: Table) -> Table:
         is_alone = len(row.cells) == 1 and not _SEPARATOR.search(row.cells[0])
         return row._replace(cells=[*row.cells, ""]) if is_alone else row
 
-    return table._replace(rows=[*map(filled_out, table.rows)])
+    return table._replace(rows=Rows.of(map(filled_out, table.rows)))
 
 
 def find_header(rows: Sequence[Row], source: str, target: str) -> tuple[int, Header] | None:
@@ -107,33 +130,33 @@ def find_header(rows: Sequence[Row], source: str, target: str) -> tuple[int, Hea
 
 def _first_wide_row(rows: Sequence[Row]) -> int | None:
     """Where the table starts, below any titles."""
-    return next((at for at, row in enumerate(rows[: _TITLE_ROWS + 1]) if len(row.filled) > 1), None)
+    return next((at for at, row in enumerate(rows) if len(row.filled) > 1), None)
 
 
-def _refuse_other_header(table: Table, source: str, target: str) -> None:
-    if (at := _first_wide_row(table.rows)) is None:
+def _refuse_other_header(path: Path, first: Sequence[Row], source: str, target: str) -> None:
+    if (at := _first_wide_row(first)) is None:
         return
-    row = table.rows[at]
+    row = first[at]
     header = as_header(row.cells, source, target)
     ambiguous = header.sources and header.targets
     if ambiguous or names_languages(row.cells):
         labels = ", ".join(label_of(row.cells[column]) for column in row.filled)
         raise (InputError if ambiguous else MissingLanguageError)(
-            f"{table.path}, line {row.line}: the header names {labels}, but one column must be "
+            f"{path}, line {row.line}: the header names {labels}, but one column must be "
             f"'{source}' and one '{target}'. Change the header or the languages."
         )
 
 
 def _text_columns(table: Table, source: str, target: str) -> list[int]:
     """Without a header, the source and the target are the only two columns that hold sentences."""
-    rows = [row for row in table.rows if len(row.cells) > 1]
-    used = {column for row in rows for column in row.filled}
+    rows = table.rows
+    used = {column for row in _wide(rows) for column in row.filled}
     if len(used) > 2:
         used = {column for column in used if not _is_bookkeeping(rows, column)}
     if len(used) == 2:
         return sorted(used)
     seen: set[int] = set()
-    for row in rows:
+    for row in _wide(rows):
         seen.update(column for column in row.filled if column in used or len(used) < 2)
         if len(seen) > 2:
             raise InputError(
@@ -144,15 +167,23 @@ def _text_columns(table: Table, source: str, target: str) -> list[int]:
     return [0, 1]
 
 
-def _is_bookkeeping(rows: Sequence[Row], column: int) -> bool:
+def _wide(rows: Rows) -> Iterator[Row]:
+    return (row for row in rows if len(row.cells) > 1)
+
+
+def _is_bookkeeping(rows: Rows, column: int) -> bool:
     """Whether a column numbers or credits the rows. A few cells are more likely stray ends."""
-    cells = [cell for row in rows if (cell := row.cell(column))]
-    return len(cells) > len(rows) / 2 and all(map(_NOT_A_SENTENCE.match, cells))
+    lead = 0  # of the filled cells over the empty ones
+    for row in _wide(rows):
+        if (cell := row.cell(column)) and not _NOT_A_SENTENCE.match(cell):
+            return False
+        lead += 1 if cell else -1
+    return lead > 0
 
 
-def _look_reversed(rows: Sequence[Row], columns: Sequence[int], source: str, target: str) -> bool:
+def _look_reversed(rows: Rows, columns: Sequence[int], source: str, target: str) -> bool:
     """Whether most rows have a language's own script only in the other language's column."""
-    sample = rows[:: len(rows) // _SAMPLE_ROWS + 1]
+    sample = [*islice(rows, 0, None, len(rows) // _SAMPLE_ROWS + 1)]
     votes = 0
     for language, (own, other) in (source, columns), (target, columns[::-1]):
         if letter := _letter_of(language):
