@@ -215,6 +215,17 @@ def test_a_late_reply_hides_no_newer_failure(page):
     assert page["error"].is_displayed()
 
 
+def test_a_late_reply_does_not_hide_that_teaching_has_failed(page):
+    page.hold("complete")
+    page.retype("correction", "The huge c")
+    page.wait_until_held("complete")
+    page.browser.execute_script("window.fetch = () => Promise.reject(new Error('Not learnt'))")
+    page["teach"].click()
+    page.shows("error", "Not learnt")
+    page.release("complete")
+    assert page["error"].is_displayed()
+
+
 @pytest.mark.parametrize("edit", EDITS)
 def test_learnt_is_not_said_of_a_pair_that_has_changed_since(page, edit):
     page.hold("suggest")

@@ -14,6 +14,8 @@ let filled = "";
 let corrected = "";
 // How often the text, the correction or the model has been changed.
 let edits = 0;
+// A success hides no failure that came after it was asked for.
+let failures = 0;
 
 function element(name, children, properties = {}) {
   const made = Object.assign(document.createElement(name), properties);
@@ -36,6 +38,7 @@ async function call(path, fields = {}) {
 function report(problem) {
   error.textContent = problem instanceof TypeError ? "The server does not answer." : problem.message;
   error.hidden = false;
+  failures++;
 }
 
 // `put` asks once typing pauses and the last reply is in. A reply or a failure is ignored if its
@@ -44,11 +47,11 @@ function question(ask, use, pause = PAUSE_MS) {
   let timer;
   let version = 0;
   let running = Promise.resolve();
-  async function run(asked) {
+  async function run(asked, failuresBefore) {
     try {
       const reply = asked === version ? await ask() : null;
       if (asked !== version) return;
-      if (reply) error.hidden = true;
+      if (reply && failures === failuresBefore) error.hidden = true;
       use(reply);
     } catch (problem) {
       if (asked === version) report(problem);
@@ -56,9 +59,9 @@ function question(ask, use, pause = PAUSE_MS) {
   }
   return {
     put() {
-      const asked = ++version;
+      const [asked, failuresBefore] = [++version, failures];
       clearTimeout(timer);
-      timer = setTimeout(() => (running = running.then(() => run(asked))), pause);
+      timer = setTimeout(() => (running = running.then(() => run(asked, failuresBefore))), pause);
     },
     withdraw: () => ++version,
   };
