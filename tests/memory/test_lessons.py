@@ -78,6 +78,13 @@ def test_a_file_that_an_editor_has_saved_loses_nothing(saved, tmp_path):
     assert targets(earlier) == targets(LessonLog(tmp_path)) == ["1", "2", "3"]
 
 
+def test_lines_that_end_in_cr_alone_are_not_taken_for_none(tmp_path):
+    LessonLog(tmp_path).append([Lesson("a", "1")])
+    (tmp_path / FILE_NAME).write_bytes((tmp_path / FILE_NAME).read_bytes().replace(b"\n", b"\r"))
+    with pytest.raises(ModelError, match="end in LF or CRLF"):
+        LessonLog(tmp_path).read()
+
+
 def test_an_edited_pair_is_aligned_again(small_folder):
     def translation():
         return model.translate(["La leono amas la hundo."], system="phrase")[0].text

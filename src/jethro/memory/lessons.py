@@ -1,6 +1,5 @@
 """The log of the pairs that a model was taught. Any number of processes may read and write it."""
 
-import codecs
 import json
 import logging
 import os
@@ -145,8 +144,12 @@ class LessonLog:
         status, header = os.fstat(file.fileno()), file.readline()
         if (version := (header, status.st_size, status.st_mtime_ns)) == self._version:
             return
-        if not header.removeprefix(codecs.BOM_UTF8).startswith(b'{"log"'):
-            raise self._damaged(1, "Restore the file")
+        try:
+            json.loads(header)["log"]
+        except UNREADABLE:
+            raise self._damaged(
+                1, 'It must be {"log": "ID"} alone, and end in LF or CRLF'
+            ) from None
         content = header + file.read()
         if not (self._content and content.startswith(self._content)):
             self._start_over()
