@@ -18,7 +18,7 @@ from jethro.workers import Workers
 
 @pytest.fixture
 def plan(tmp_path, monkeypatch):
-    def plan(spent, systems=("groundhog", "rnnsearch"), speed=1e15, minutes=30):
+    def plan(spent, systems=("groundhog", "rnnsearch"), speed=1e15, minutes=30, is_default=False):
         monkeypatch.setattr(pace, "measure_pace", lambda *_: speed)
         job = Job(
             pairs=SpooledPairs([]),
@@ -30,7 +30,7 @@ def plan(tmp_path, monkeypatch):
             target="en",
             tokenized=False,
             systems=with_foundations(systems),
-            is_default=False,
+            is_default=is_default,
             features={},
             config=Config(),
             replace=False,
@@ -85,6 +85,11 @@ def test_networks_get_some_time_when_the_statistical_stages_overran(plan):
     late = plan(spent=5000)
     assert seconds(late) == pytest.approx([85.5, 85.5])
     assert not late.has_time
+
+
+def test_a_default_run_that_had_no_time_plans_anew(plan):
+    assert not plan(spent=5000, is_default=True).has_time
+    assert plan(spent=0, is_default=True).has_time
 
 
 def test_a_slow_machine_keeps_more_time_back_and_tunes_on_fewer_pairs(plan):

@@ -71,8 +71,9 @@ def make_plan(job: Job, workspace: Workspace, tuning_lengths: Offsets, compared:
     pending = [plan.system for plan in plans.values() if not workspace.store.holds(plan.stage)]
     if not (budget := _recorded_budget(record, pending)):
         budget = share_time(job, pending, workspace, tuning_lengths, compared)
-        with replacing(record) as file:
-            json.dump(with_checksum(asdict(budget)), file)
+        if budget.has_time or not job.is_default:  # Otherwise nothing starts, to be resumed.
+            with replacing(record) as file:
+                json.dump(with_checksum(asdict(budget)), file)
     for name, seconds in budget.seconds.items():
         deadline = job.started + 60 * job.minutes - budget.seconds_after[name]
         plans[name] = replace(plans[name], seconds=seconds, deadline=deadline, pace=budget.pace)
@@ -82,10 +83,12 @@ def make_plan(job: Job, workspace: Workspace, tuning_lengths: Offsets, compared:
 def _recorded_budget(record: Path, pending: list[System]) -> Budget | None:
     """It has no time for a network that was whole then, and has been damaged since."""
     try:
-        budget = Budget(**read_checked(record) or {})
+        fields = read_checked(record)
     except (FileNotFoundError, *UNREADABLE):
         return None
-    return budget if all(system.name in budget.seconds for system in pending) else None
+    if fields and all(system.name in fields["seconds"] for system in pending):
+        return Budget(**fields)
+    return None
 
 
 def _recipe(system: System, job: Job, workspace: Workspace, plans: dict[str, NetworkPlan]) -> str:
