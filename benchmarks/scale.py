@@ -6,9 +6,11 @@
 """
 
 import argparse
+import json
 import lzma
 import shutil
 import statistics
+import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
@@ -78,12 +80,16 @@ def measure(
     usage, most_on_disk = watching_disk(
         folder, *command, "--system", system, "--out", folder, *options
     )
-    model, test = jethro.load(folder), data / "tvsub/test.tok"
+    # In a process of its own, or the next command would inherit this one's peak memory.
+    scores = subprocess.check_output(
+        [JETHRO, "evaluate", folder, data / "tvsub/test.tok", "--json"]
+    )
+    model = jethro.load(folder)
     stages = model.manifest.systems[system].stages
     seconds = {role: model.store.seconds(name) for role, name in stages.items()}
     rules = len(RuleTable.load(model.store.folder / stages["rules"] / TABLE))
     row = {
-        "test BLEU": round(model.evaluate(test).systems[system].bleu, 2),
+        "test BLEU": round(json.loads(scores)["systems"][system]["bleu"], 2),
         "million rules": round(rules / 1e6, 1),
         "seconds": round(usage.seconds),
         **{f"seconds: {role.replace('_', ' ')}": each for role, each in seconds.items()},

@@ -1,5 +1,7 @@
 import gc
 import random
+import subprocess
+import sys
 import time
 from itertools import count
 from operator import itemgetter
@@ -122,6 +124,23 @@ def test_rows_that_are_sorted_in_runs_keep_the_order_of_equals(count, tmp_path, 
     rows = [(key, at) for at, key in enumerate(random.Random(count).choices("abc上", k=count))]
     first = itemgetter(0)
     assert [*sorted_rows(rows, first, tmp_path)] == sorted(rows, key=first)
+
+
+FULL_SPOOL = """
+import pathlib, resource
+from jethro.corpus import spool
+spool._BYTES_IN_MEMORY = 1
+resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+try:
+    spool.Spool(map(str, range(1000)), pathlib.Path(), batch=10)
+except OSError:
+    print("full")
+"""
+
+
+def test_a_spool_on_a_full_disk_fails_once(tmp_path):
+    ended = subprocess.run([sys.executable, "-Bc", FULL_SPOOL], cwd=tmp_path, capture_output=True)
+    assert (ended.stdout, ended.stderr) == (b"full\n", b"")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])

@@ -25,7 +25,7 @@ def blocks(size: int) -> Iterator[slice]:
 
 
 def sentence_spans(count: int) -> Iterator[tuple[int, int]]:
-    """The start and stop of runs of sentences, each of which has about a block of words."""
+    """The start and stop of each run of sentences that is worked on at once."""
     size = _SENTENCES_A_SPAN
     return ((start, min(start + size, count)) for start in range(0, count, size))
 
@@ -89,6 +89,7 @@ class RecordWriter:
             self.arrays[name].add(part)
 
     def add_record(self, record: ArrayRecord) -> None:
+        """A field named `offsets` says where its rows start, and so is moved."""
         arrays = {field.name: getattr(record, field.name) for field in fields(record)}
         if "offsets" in arrays:
             self.add_offsets("offsets", arrays.pop("offsets"))

@@ -139,6 +139,12 @@ def test_bands_learn_what_one_does(language, monkeypatch):
     )
 
 
+def test_more_pairs_of_words_than_can_be_numbered_are_refused(monkeypatch):
+    monkeypatch.setattr("jethro.smt.alignment.entries._MAX_ENTRIES", 5)
+    with pytest.raises(InputError, match="this corpus has 6"):
+        trained([(["a", "b"], ["x", "y", "z"])] * 2)
+
+
 def test_memory_does_not_hold_the_pairs_of_words(monkeypatch):
     monkeypatch.setattr(sharded, "CELLS_A_SHARD", 20_000)
     monkeypatch.setattr("jethro.smt.alignment.entries.ENTRIES_A_BAND", 10_000)

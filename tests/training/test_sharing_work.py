@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from threading import Timer
 
 import cloudpickle
 import pytest
@@ -190,7 +191,9 @@ def test_a_silent_worker_is_mentioned(dask, tmp_path, monkeypatch, caplog):
         monkeypatch.setattr("jethro.cluster._SECONDS_TO_ANSWER", 0.1)
         monkeypatch.setattr("jethro.cluster.log.filters", [wake])
         dask.workers[0].send_signal(signal.SIGSTOP)
+        (rescue := Timer(60, wake, [None])).start()  # So that a failure is no hang.
         cluster.check_shared(tmp_path)
+        rescue.cancel()
     assert "does not answer" in caplog.text
 
 

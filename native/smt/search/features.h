@@ -96,7 +96,7 @@ class RuleModel {
     option.score = sum.total;
     LmState state = language_model_.no_context();
     for (const WordId symbol : option.target) {
-      // No log probability is above 0.
+      // A normalised model has no log probability above 0.
       if (sum.total < floor && weights_[kLanguageModel] >= 0) break;
       const LmState context = std::exchange(state, language_model_.no_context());
       if (!is_gap(symbol)) sum.add(kLanguageModel, language_model_.score(context, symbol, state));

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jethro.arrays import ArrayRecord, Ids, Offsets, gather_rows, offsets_of
+from jethro.spilling import count_ids
 from jethro.text.vocabulary import FIRST_WORD, UNK, Vocabulary
 
 
@@ -58,7 +59,7 @@ class Sentences(ArrayRecord):
 
     def word_counts(self) -> Offsets:
         """In the order of the vocabulary's words, up to the last one that occurs."""
-        return np.bincount(self.ids)[FIRST_WORD:]
+        return count_ids(self.ids, self.ids.max(initial=0) + 1)[FIRST_WORD:]
 
     def select(self, rows: NDArray[np.integer]) -> Self:
         positions, offsets = gather_rows(self.offsets, rows)

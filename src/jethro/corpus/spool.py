@@ -7,11 +7,12 @@ import marshal
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice, starmap
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Generic, TypeVar
+from typing import IO, Generic, TypeVar
 
 from jethro.corpus.pairs import Pair
 from jethro.errors import InputError
@@ -38,7 +39,7 @@ class Spool(Generic[T]):
     ) -> None:
         self._folder, self._batch = folder, batch or BATCH
         self._file = spooled_file(_BYTES_IN_MEMORY, folder)
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
         self._places: list[tuple[int, int]] = []
         self._last: list[T] = []
         self._size = 0
@@ -79,6 +80,11 @@ class Spool(Generic[T]):
             ) from None
         self._places.append((start, size))
         self._last = []
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # Closing would try again to write what a full disk has refused.
+        file.close()
 
 
 class SpooledPairs:

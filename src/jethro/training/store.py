@@ -72,7 +72,7 @@ class StageStore:
         """Seal a finished folder and move it in."""
         files = _files_in(built)
         checksums = dict(zip(files, self._checksums.of([*files.values()]), strict=True))
-        write_json(built / _SEAL, with_checksum({"seconds": round(seconds, 1), "files": checksums}))
+        write_json(built / _SEAL, with_checksum({"seconds": round(seconds, 2), "files": checksums}))
         for file in [*files.values(), built / _SEAL]:
             with file.open("ab") as stream:
                 os.fsync(stream.fileno())

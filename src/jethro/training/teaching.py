@@ -10,6 +10,7 @@ from jethro.smt.lm.model import LanguageModel
 from jethro.smt.rules.lexicon import Lexicon
 from jethro.smt.rules.table import RuleTable
 from jethro.smt.rules.trie import ROOT
+from jethro.spilling import count_ids
 from jethro.training.corpus_files import load_training_text
 from jethro.training.manifest import SystemRecord
 from jethro.training.smt_files import LEXICON, TABLE
@@ -31,7 +32,7 @@ def load_overlay(
         frequencies = _frequencies_in(table, size)
     else:
         text = load_training_text(store, system).source
-        frequencies = np.bincount(text.ids, minlength=size).astype(np.int32)
+        frequencies = count_ids(text.ids, size).astype(np.int32)
     return Taught(TaughtRules(table, lexicon), numbering.target_vocabulary, frequencies, order)
 
 

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from jethro.arrays import ArrayRecord, Floats, Ids, Offsets, offsets_of, pair_keys, split_keys
+from jethro.errors import InputError
 from jethro.smt.alignment.bitext import Texts
 from jethro.smt.alignment.cells import Cells
 from jethro.smt.alignment.spelling import STEM_LENGTHS, Likeness, stems
@@ -18,6 +19,7 @@ from jethro.workers import Workers
 
 # A band has about this many, unless one stem has more.
 ENTRIES_A_BAND = 100_000
+_MAX_ENTRIES = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,11 @@ class Entries(ArrayRecord):
                 writer.add(keys=keys, source_words=(source := order[ranked]), target_words=target)
                 writer.add(likeness=likeness.of(source, target))
                 np.add.at(sizes, word_stems[source], 1)
+            if sizes.sum() > _MAX_ENTRIES:
+                raise InputError(
+                    f"The aligner takes {_MAX_ENTRIES:,} pairs of words that occur together, and "
+                    f"this corpus has {sizes.sum():,}. Train on fewer pairs."
+                )
             writer.add(ranks=ranks, stem_offsets=offsets_of(sizes))
         return cls.load(folder)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jethro import _native
-from jethro.arrays import Ids, Offsets
+from jethro.arrays import Ids, Offsets, offsets_of
 from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
 from jethro.spilling import blocks, count_ids, sentence_spans
@@ -86,18 +86,18 @@ def _count_longer(text: Ids, length: int, rows: Ids, workers: Workers) -> tuple[
 def _ends_by_shard(text: Ids, length: int, rows: Ids, workers: Workers) -> Iterator[Offsets]:
     """Where the longer n-grams end. All of one n-gram's ends are in one shard."""
     count = -(-len(text) // TOKENS_A_SHARD)
-    # Position `length` comes first. The shards count from 1, and 0 is for no n-gram.
-    shards = workers.zeros(max(len(text) - length, 0), np.min_scalar_type(count))
-    for block in blocks(len(shards)):
+    # Each block's positions, by shard. The shards count from 1, and 0 is for no n-gram.
+    ends, pieces = workers.zeros(max(len(text) - length, 0), np.int32), []
+    for block in blocks(len(ends)):
         suffixes = rows[length:][block]
         goes_on = (suffixes != _NONE) & (text[1:][block] != BOS)
-        shards[block] = ((suffixes ^ text[block]) % count + 1) * goes_on
-    for shard in range(1, count + 1):
-        found = [
-            np.flatnonzero(shards[b] == shard) + (b.start + length) for b in blocks(len(shards))
-        ]
-        if found:
-            yield np.concatenate(found)
+        shards = (((suffixes ^ text[block]) % count + 1) * goes_on).astype(
+            np.min_scalar_type(count)
+        )
+        ends[block] = shards.argsort(kind="stable") + (block.start + length)
+        pieces.append(offsets_of(np.bincount(shards, minlength=count + 1)) + block.start)
+    for shard in range(1, count + 1) if pieces else ():
+        yield np.concatenate([ends[own[shard] : own[shard + 1]] for own in pieces], dtype=np.int64)
 
 
 def _adjust_counts(shorter: Ngrams, longer: Ngrams) -> None:

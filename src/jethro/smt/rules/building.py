@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from jethro.arrays import Flags, offsets_of
-from jethro.corpus.encoded import ParallelCorpus
+from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.smt.alignment.links import Links
 from jethro.smt.rules.branches import Scorer, join
 from jethro.smt.rules.counting import Extractor, RuleCounter, rule_record
@@ -30,6 +30,8 @@ from jethro.workers import Workers
 _BYTES_AN_OCCURRENCE = 300
 # The sample by which the ranges are chosen: its least and most pairs, and its share in between.
 _SAMPLE_SIZES, _SAMPLE_SHARE = (300, 20_000), 0.002
+# It is extracted in parts of the least size, and at most this many phrases are kept of each.
+_PHRASES_KEPT = 10_000
 
 # Each pile comes with the number that its own numbers count from.
 Piles = Sequence[tuple[Pile, int]]
@@ -77,14 +79,20 @@ class _Builder:
     def _plan(self, corpus: ParallelCorpus, links: Links) -> tuple[int, Ranges, Ranges]:
         size = min(int(np.clip(_SAMPLE_SHARE * len(corpus), *_SAMPLE_SIZES)), len(corpus))
         rows = np.random.default_rng(0).choice(len(corpus), size, replace=False)
-        sample = corpus.select(rows)
-        found = extract(sample, links.select(rows), self.settings, self.may_vanish)
-        occurrences = len(found.source) * len(corpus) / max(size, 1)
-        count = self.workers.shard_count(occurrences * _BYTES_AN_OCCURRENCE)
+        sources, targets, occurrences = [], [], 0
+        for own in np.array_split(rows, size // _SAMPLE_SIZES[0] or 1):
+            sample = corpus.select(own)
+            found = extract(sample, links.select(own), self.settings, self.may_vanish)
+            occurrences += len(found.source)
+            kept = np.arange(0, len(found.source), len(found.source) // _PHRASES_KEPT + 1)
+            sources.append(found.source.select(kept).symbols(sample.source.ids))
+            targets.append(found.target.select(kept).symbols(sample.target.ids))
+        total = occurrences * len(corpus) / max(size, 1)
+        count = self.workers.shard_count(total * _BYTES_AN_OCCURRENCE)
         return (
             count,
-            Ranges.even(found.source.symbols(sample.source.ids), count, shortest_first=False),
-            Ranges.even(found.target.symbols(sample.target.ids), count, shortest_first=True),
+            Ranges.even(Sentences.joined(sources), count, shortest_first=False),
+            Ranges.even(Sentences.joined(targets), count, shortest_first=True),
         )
 
     def _extract(self, parts: Iterable[tuple[ParallelCorpus, Links]], by_target: Ranges) -> Piles:
