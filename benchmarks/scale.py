@@ -1,18 +1,22 @@
 """Time, memory, disk and BLEU on `tvsub` and on `tvsub-full`, which is ten times as large.
 
-    python benchmarks/scale.py DATA --work WORK phrase hiero limited
+    python benchmarks/scale.py DATA --work WORK phrase hiero limited crowded
 
-`limited` trains with less memory than the text takes, and needs Linux.
+The last two need Linux. `crowded` leaves the whole machine 1 GB, so run nothing beside it, and no swap.
 """
 
 import argparse
 import json
 import lzma
+import mmap
+import re
 import shutil
 import statistics
 import subprocess
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from measuring import JETHRO, Usage, run, save
@@ -23,18 +27,21 @@ from jethro.smt.rules.table import RuleTable
 from jethro.training.smt_files import TABLE
 
 _RUNS = 3
-_LIMIT_GB, _MEMORY_GB, _COPIES = 0.6, 0.1, 5
+_FREE_GB, _PRIVATE_GB, _COPIES = 1.0, 0.7, 5
+_SPARING = "--memory", 0.1
+_PEAK = "peak GB of memory, with mapped files"
 
 
 def main() -> None:
+    tables = {system: partial(both_sizes, system=system) for system in ("phrase", "hiero")}
+    tables |= {"limited": limited, "crowded": crowded}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("tables", nargs="+", choices=["phrase", "hiero", "limited"])
+    parser.add_argument("tables", nargs="+", choices=tables)
     parser.add_argument("--work", type=Path, required=True, help="where the models go")
     options = parser.parse_args()
     for table in options.tables:
-        places = options.data, options.work
-        rows = limited(*places) if table == "limited" else both_sizes(*places, table)
+        rows = tables[table](options.data, options.work)
         save(f"scale-{table}", {"rows": rows})
         print(markdown(rows))
 
@@ -43,7 +50,10 @@ def both_sizes(data: Path, work: Path, system: str) -> list[dict[str, object]]:
     """The sizes take turns, so that both meet the machine at its best and at its worst."""
     corpora = "tvsub", "tvsub-full"
     runs = [
-        [measure(data, work / f"{corpus}-{system}", system, [corpus]) for corpus in corpora]
+        [
+            measure(data, work / f"{corpus}-{system}", system, _tokenized(data, corpus))
+            for corpus in corpora
+        ]
         for _ in range(_RUNS)
     ]
     small, large = (
@@ -55,31 +65,53 @@ def both_sizes(data: Path, work: Path, system: str) -> list[dict[str, object]]:
     return [{"corpus": corpus} | row for corpus, row in rows]
 
 
+def crowded(data: Path, work: Path) -> list[dict[str, object]]:
+    """This process takes the rest of the memory, so the system's cache must fit in what is left."""
+    available = (
+        int(re.findall(r"MemAvailable: +(\d+)", Path("/proc/meminfo").read_text())[0]) * 1024
+    )
+    with mmap.mmap(-1, available - int(_FREE_GB * 1e9), flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE):
+        row = measure(data, work / "crowded", "phrase", _tokenized(data, "tvsub-full"), _SPARING)
+    del row[_PEAK]  # The command inherits this one's.
+    return [{"corpus": "tvsub-full", "GB of free memory": _FREE_GB} | row]
+
+
 def limited(data: Path, work: Path) -> list[dict[str, object]]:
-    files = (data / "tvsub-full").glob("train.tok.*.xz")
-    text = sum(len(lzma.decompress(file.read_bytes())) for file in files) / 1e9
-    limit, memory = ("prlimit", f"--data={_LIMIT_GB * 1e9:.0f}"), ("--memory", _MEMORY_GB)
-    return [
-        {"copies of tvsub-full": copies, "GB of text": round(copies * text, 2)}
-        | measure(data, work / "limited", "phrase", ["tvsub-full"] * copies, limit, memory)
-        for copies in (1, _COPIES)
-    ]
+    """The limit is on private memory, which the system cannot take back."""
+    prefix, rows = data / "tvsub-full/train.tok", []
+    size = sum(len(lzma.decompress(file.read_bytes())) for file in prefix.parent.glob("*.xz")) / 1e9
+    launcher = "prlimit", f"--data={_PRIVATE_GB * 1e9:.0f}"
+    for name, copies, corpus in [
+        ("as raw text, with no dev set", 1, [prefix]),
+        (
+            f"{_COPIES} times over",
+            _COPIES,
+            [prefix] * (_COPIES - 1) + _tokenized(data, "tvsub-full"),
+        ),
+    ]:
+        row = measure(data, work / "limited", "phrase", corpus, _SPARING, launcher)
+        rows.append(
+            {"tvsub-full": name, "GB of text": round(copies * size, 2), "GB allowed": _PRIVATE_GB}
+            | {key: row[key] for key in ("million rules", "most GB on disk")}
+        )
+    return rows
+
+
+def _tokenized(data: Path, corpus: str) -> list[object]:
+    return [data / corpus / "train.tok", "--dev", data / "tvsub/dev.tok", "--tokenized"]
 
 
 def measure(
     data: Path,
     folder: Path,
     system: str,
-    corpora: list[str],
-    launcher: tuple[object, ...] = (),
-    options: tuple[object, ...] = (),
+    corpus: Sequence[object],
+    options: Sequence[object] = (),
+    launcher: Sequence[object] = (),
 ) -> dict[str, float]:
     shutil.rmtree(folder, ignore_errors=True)
-    command = *launcher, JETHRO, "train", *(data / each / "train.tok" for each in corpora)
-    command += "--dev", data / "tvsub/dev.tok", "--from", "zh", "--to", "en", "--tokenized"
-    usage, most_on_disk = watching_disk(
-        folder, *command, "--system", system, "--out", folder, *options
-    )
+    command = *launcher, JETHRO, "train", *corpus, "--from", "zh", "--to", "en", *options
+    usage, most_on_disk = watching_disk(folder, *command, "--system", system, "--out", folder)
     # In a process of its own, or the next command would inherit this one's peak memory.
     scores = subprocess.check_output(
         [JETHRO, "evaluate", folder, data / "tvsub/test.tok", "--json"]
@@ -95,7 +127,7 @@ def measure(
         **{f"seconds: {role.replace('_', ' ')}": each for role, each in seconds.items()},
         "seconds: reading, sealing and scoring": round(usage.seconds - sum(seconds.values()), 1),
         "CPU seconds": round(usage.cpu_seconds),
-        "peak GB of memory, with mapped files": round(usage.gigabytes, 1),
+        _PEAK: round(usage.gigabytes, 1),
         "most GB on disk": round(most_on_disk, 1),
         "GB on disk at the end": round(gigabytes(folder), 1),
     }
