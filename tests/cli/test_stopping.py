@@ -168,6 +168,12 @@ def test_kill_leaves_no_partial_file(work, start, tmp_path):
     assert not [*tmp_path.iterdir()]
 
 
+def test_a_lack_of_memory_is_named(start):
+    process = start(sys.executable, "-c", BUSY.format("bytes(2**62)"))
+    assert process.wait(PATIENCE) == 1
+    assert process.stderr.read().startswith("jethro: There is not enough memory.")
+
+
 def test_the_server_answers_what_it_has_begun_and_then_stops(start, small_folder):
     process = start(*COMMAND, "serve", small_folder, "--system", "phrase", "--port", "0")
     connection = HTTPConnection(process.stderr.readline().split("//")[1].strip(), timeout=PATIENCE)

@@ -68,7 +68,7 @@ def main() -> None:
     logger.addHandler(logging.StreamHandler(sys.stderr))
     try:
         _run()
-    except (JethroError, OSError) as error:
+    except (JethroError, OSError, MemoryError) as error:
         print(f"jethro: {_describe(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SettingsError) else 1)
 
@@ -93,6 +93,8 @@ def _flush_output() -> None:
 
 
 def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Free some, or lower --threads or train's --memory."
     if isinstance(error, OSError) and error.strerror:
         cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
         return cause + " Make room on the disk, and run this again." * (error.errno in NO_ROOM)
