@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py DATA --work WORK phrase hiero limited crowded
 
-The last two need Linux. `crowded` leaves the whole machine 1 GB, so run nothing beside it, and no swap.
+The last two need Linux. `crowded` leaves the whole machine 1 GB: run it alone, and without swap.
 """
 
 import argparse

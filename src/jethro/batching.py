@@ -1,4 +1,4 @@
-"""Dividing a long job into turns, between which other jobs can be done."""
+"""Dividing a job into batches that each fit some time or some memory."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -6,14 +6,14 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def in_turns(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
-    """Runs of items whose sizes add up to at most `limit`. A larger item is alone in its turn."""
-    turn, total = list[T](), 0
+def batches_within(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """Runs of items whose sizes add up to at most `limit`. A larger item is alone in its batch."""
+    batch, total = list[T](), 0
     for item in items:
-        if turn and total + size(item) > limit:
-            yield turn
-            turn, total = [], 0
-        turn.append(item)
+        if batch and total + size(item) > limit:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
         total += size(item)
-    if turn:
-        yield turn
+    if batch:
+        yield batch

@@ -1,8 +1,8 @@
 import pytest
 from toy_language import toy_pairs
 
+from jethro.batching import batches_within
 from jethro.translation.assembling import Assembler
-from jethro.translation.turns import in_turns
 
 SENTENCES = [source for source, _ in toy_pairs(9, seed=5)]
 LINE = " {} <b>{}  {}\n{}</b> La zebro vidas 12. {} {} {} {} La zebro amas la kato. ".format(
@@ -11,9 +11,9 @@ LINE = " {} <b>{}  {}\n{}</b> La zebro vidas 12. {} {} {} {} La zebro amas la ka
 
 
 def test_a_turn_is_within_the_limit_or_has_one_item():
-    turns = in_turns([9, 2, 3, 1, 9, 1, 4, 1], int, 5)
+    turns = batches_within([9, 2, 3, 1, 9, 1, 4, 1], int, 5)
     assert [*turns] == [[9], [2, 3], [1], [9], [1, 4], [1]]
-    assert not [*in_turns([], int, 5)]
+    assert not [*batches_within([], int, 5)]
 
 
 @pytest.mark.parametrize("system", ["phrase", "combined"])

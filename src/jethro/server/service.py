@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from fastapi import HTTPException, Request
 
+from jethro.batching import batches_within
 from jethro.corpus.lines import read_lines
 from jethro.errors import InputError
 from jethro.memory.glossary import Glossary
@@ -20,7 +21,6 @@ from jethro.server.worker import MAX_WAITING_CHARACTERS, Order, Worker
 from jethro.translation.documents import is_document, translate_document
 from jethro.translation.glossaries import glossary_of
 from jethro.translation.results import Translation
-from jethro.translation.turns import in_turns
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class Service:
 
     async def translate(self, order: Order, lines: list[str]) -> list[Translation]:
         results = []
-        for turn in in_turns(lines, lambda line: len(line) + 1, _CHARACTERS_A_TURN):
+        for turn in batches_within(lines, lambda line: len(line) + 1, _CHARACTERS_A_TURN):
             if len(turn[0]) > _CHARACTERS_A_TURN:
                 results.append(await self._translate_long(order, turn[0]))
             else:

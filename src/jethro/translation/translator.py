@@ -8,6 +8,7 @@ from itertools import islice
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from jethro.batching import batches_within
 from jethro.corpus.hypothesis import Hypothesis
 from jethro.corpus.pairs import Pair
 from jethro.corpus.sources import Spelt
@@ -25,7 +26,6 @@ from jethro.translation.reading import Line, LineReader
 from jethro.translation.requests import Request
 from jethro.translation.results import Translation
 from jethro.translation.sentences import SentenceSearch
-from jethro.translation.turns import in_turns
 from jethro.translation.writing import SentenceWriter
 from jethro.workers import Workers
 
@@ -90,7 +90,9 @@ class Translator:
             readings = pipeline.reader.readings(line, with_rival=bool(request.nbest))
         found: list[list[Hypothesis]] = []
         segments = [each for read in readings for each in read.new_segments]
-        for sources in in_turns(segments, lambda each: each.span[1] - each.span[0], characters):
+        for sources in batches_within(
+            segments, lambda each: each.span[1] - each.span[0], characters
+        ):
             yield None
             with self.pipeline(request) as pipeline:
                 found += pipeline.searcher.search(sources)

@@ -138,6 +138,21 @@ def test_small_shards_on_the_disk_give_the_same_model(monkeypatch):
     assert model.log_probabilities(queries) == pytest.approx(whole.log_probabilities(queries))
 
 
+def test_an_ngram_in_every_sentence_is_counted_in_batches(monkeypatch):
+    text = [[*sentence, 3] for sentence in zipf_text(1, 400)]
+    whole, queries = train(text, 3), Sentences.of(text)
+    monkeypatch.setattr(counting, "TOKENS_A_SHARD", 100)
+    monkeypatch.setattr(spilling, "BLOCK", 37)
+    sizes, number = [], counting._native.number_pairs
+    monkeypatch.setattr(
+        counting._native, "number_pairs", lambda *a: sizes.append(len(a[0])) or number(*a)
+    )
+    model = train(text, 3)
+    assert max(sizes) < len(text)
+    assert model.ngram_counts == whole.ngram_counts
+    assert model.log_probabilities(queries) == pytest.approx(whole.log_probabilities(queries))
+
+
 def test_a_mapped_model_scores_the_same(tmp_path):
     model, queries = train(TEXTS["zipf"], 3), Sentences.of(zipf_text(9, 30))
     model.save(tmp_path)

@@ -3,9 +3,13 @@ from dataclasses import fields
 
 import numpy as np
 import pytest
-from rule_reference import Reference, build, random_pairs
+from rule_reference import VOCABULARY, Reference, build, encode, random_pairs
 
 from jethro.errors import InputError
+from jethro.smt.rules import occurrences
+from jethro.smt.rules.building import build_table
+from jethro.smt.rules.lexicon import Lexicon
+from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.workers import Workers
 
 CORPORA = {
@@ -68,6 +72,25 @@ def test_neither_threads_nor_memory_change_the_table(name):
         np.testing.assert_array_equal(
             getattr(one, field.name), getattr(many, field.name), strict=True
         )
+
+
+@pytest.mark.parametrize("settings", [RuleSettings(max_length=3), GrammarSettings(max_length=4)])
+def test_a_phrase_in_every_sentence_is_never_held_whole(settings, monkeypatch):
+    pairs = random_pairs(seed=5, count=3000, words=3, longest=3)
+    corpus, links = encode([(f, [3] * len(e), links) for f, e, links in pairs])
+    lexicon = Lexicon.count(corpus, links, VOCABULARY, VOCABULARY)
+    whole = build_table(corpus, links, lexicon, settings, Workers())
+    sizes, gather = [], occurrences.gather
+
+    def watched(*arguments):
+        sizes.append(len((found := gather(*arguments))[0]))
+        return found
+
+    monkeypatch.setattr(occurrences, "gather", watched)
+    monkeypatch.setattr("jethro.spilling.BLOCK", 100)
+    table = build_table(corpus, links, lexicon, settings, Workers(gigabytes=1e-4))
+    assert table.digest() == whole.digest()
+    assert max(sizes) < whole.target_counts.max() / 2
 
 
 def test_a_table_past_the_limit_is_refused(monkeypatch):

@@ -7,6 +7,7 @@ import numpy as np
 
 from jethro import _native
 from jethro.arrays import Ids, Offsets, offsets_of
+from jethro.batching import batches_within
 from jethro.corpus.encoded import Sentences
 from jethro.errors import InputError
 from jethro.spilling import blocks, count_ids, sentence_spans
@@ -74,16 +75,26 @@ def _count_longer(text: Ids, length: int, rows: Ids, workers: Workers) -> tuple[
     words, suffixes, contexts, new_rows = (workers.zeros(len(text), np.int32) for _ in range(4))
     counts, size = workers.zeros(len(text), np.int64), 0
     new_rows[:] = _NONE
-    for ends in _ends_by_shard(text, length, rows, workers):
-        own_words, own_suffixes = text[ends - length], rows[ends]
-        numbers, firsts = _native.number_pairs(own_words, own_suffixes, workers.threads)
-        new_rows[ends], own = numbers + size, slice(size, size := size + len(firsts))
-        words[own], suffixes[own] = own_words[firsts], own_suffixes[firsts]
-        contexts[own], counts[own] = rows[ends[firsts] - 1], np.bincount(numbers)
+    for pieces in _ends_by_shard(text, length, rows, workers):
+        first = size
+        # One n-gram can end every sentence, and so give its shard several batches.
+        for batch in batches_within(pieces, len, TOKENS_A_SHARD):
+            ends, known = np.concatenate(batch, dtype=np.int64), size - first
+            own_words = np.concatenate([words[first:size], text[ends - length]])
+            own_suffixes = np.concatenate([suffixes[first:size], rows[ends]])
+            numbers, firsts = _native.number_pairs(own_words, own_suffixes, workers.threads)
+            if known:  # Those keep their rows.
+                is_new = firsts >= known
+                numbers = np.where(is_new, np.cumsum(is_new) + known - 1, firsts)[numbers[known:]]
+                firsts = firsts[is_new]
+            new_rows[ends], new = numbers + first, slice(size, size := size + len(firsts))
+            words[new], suffixes[new] = own_words[firsts], own_suffixes[firsts]
+            contexts[new] = rows[ends[firsts - known] - 1]
+            counts[first:size] += np.bincount(numbers, minlength=size - first)
     return Ngrams(words[:size], suffixes[:size], contexts[:size], counts[:size]), new_rows
 
 
-def _ends_by_shard(text: Ids, length: int, rows: Ids, workers: Workers) -> Iterator[Offsets]:
+def _ends_by_shard(text: Ids, length: int, rows: Ids, workers: Workers) -> Iterator[list[Ids]]:
     """Where the longer n-grams end. All of one n-gram's ends are in one shard."""
     count = -(-len(text) // TOKENS_A_SHARD)
     # Each block's positions, by shard. The shards count from 1, and 0 is for no n-gram.
@@ -96,8 +107,8 @@ def _ends_by_shard(text: Ids, length: int, rows: Ids, workers: Workers) -> Itera
         )
         ends[block] = shards.argsort(kind="stable") + (block.start + length)
         pieces.append(offsets_of(np.bincount(shards, minlength=count + 1)) + block.start)
-    for shard in range(1, count + 1) if pieces else ():
-        yield np.concatenate([ends[own[shard] : own[shard + 1]] for own in pieces], dtype=np.int64)
+    for shard in range(1, count + 1):
+        yield [ends[own[shard] : own[shard + 1]] for own in pieces]
 
 
 def _adjust_counts(shorter: Ngrams, longer: Ngrams) -> None:

@@ -69,7 +69,7 @@ class _Builder:
         count, by_source, by_target = self._plan(corpus, links)
         lexicon.save(self.spill / "lexicon")
         occurrences = self._extract(_parts(corpus, links, count), by_target)
-        rules, census = self._count(_pieces(occurrences, by_target), by_source)
+        rules, census = self._count(occurrences, by_target, by_source)
         _discard(occurrences)
         scorer = Scorer(rule_record(self.settings), census, by_source, self.spill)
         branches = [*self.workers.map(scorer, enumerate(_pieces(rules, by_source)))]
@@ -112,10 +112,13 @@ class _Builder:
         )
         return piles
 
-    def _count(self, ranges: Iterable[list[Piece]], by_source: Ranges) -> tuple[Piles, Census]:
-        counter = RuleCounter(self.settings, self.spill / "alignments.npy", by_source, self.spill)
+    def _count(self, found: Piles, by_target: Ranges, by_source: Ranges) -> tuple[Piles, Census]:
+        # Each part of the corpus gave about as many occurrences as a shard should have.
+        most = 2 * max(pile.record_bytes for pile, _ in found)
+        numbers = self.spill / "alignments.npy"
+        counter = RuleCounter(self.settings, numbers, by_source, self.spill, most)
         piles, census = [], Census()
-        for counted in self.workers.map(counter, ranges):
+        for counted in self.workers.map(counter, _pieces(found, by_target)):
             piles.append((counted.rules, self.table.rows("target_counts")))
             self.table.add(target_words=counted.targets.ids, target_counts=counted.target_counts)
             self.table.add_offsets("target_offsets", counted.targets.offsets)

@@ -8,26 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jethro.arrays import Flags, Ids, map_array, pair_keys, sort_with_places, take_records
+from jethro.arrays import Flags, Ids, map_array, take_records
+from jethro.batching import batches_within
 from jethro.corpus.encoded import ParallelCorpus, Sentences
 from jethro.smt.alignment.links import Links
 from jethro.smt.rules.extraction import extract
 from jethro.smt.rules.lexicon import Lexicon
-from jethro.smt.rules.piles import Piece, Pile, Ranges, gather
+from jethro.smt.rules.occurrences import OCCURRENCE, Occurrences, number_rules
+from jethro.smt.rules.piles import Piece, Pile, Ranges
 from jethro.smt.rules.settings import GrammarSettings, RuleSettings
 from jethro.smt.rules.sides import Sides
 from jethro.smt.rules.smoothing import ORIENTATIONS, Census, orientation_scores
 from jethro.smt.rules.trie import number_phrases
-
-OCCURRENCE = np.dtype(
-    [
-        ("number", "i4"),  # of its inner alignment
-        ("share", "f4"),
-        ("lexical", "f4", 2),
-        ("sizes", "u1", 2),
-        ("orientations", "u1", 2),
-    ]
-)
+from jethro.spilling import folded
 
 
 def rule_record(settings: RuleSettings | GrammarSettings) -> np.dtype[np.void]:
@@ -102,64 +95,40 @@ class RuleCounter:
     alignments_file: Path
     source_ranges: Ranges
     spill: Path
+    # Occurrences whose records take more than this are merged as they are read.
+    most_bytes: int
 
     def __call__(self, pieces: Sequence[Piece]) -> Counted:
-        found, (sources, targets) = gather(pieces, OCCURRENCE)
-        _, phrases, nodes, rows = number_phrases(sources, targets)
-        rules, counts = _number_rules(nodes, rows)
-        alignments = map_array(self.alignments_file)[found["number"]]
-        examples = _typical_occurrences(rules, alignments, len(counts))
+        found = self._read(pieces)
+        _, phrases, nodes, rows = number_phrases(sources := found.sources, found.targets)
+        counts = found.counts(rules := number_rules(nodes, rows))
+        examples = found.typical(rules, len(counts))
+        typical = take_records(found.records, examples)
 
         records = np.zeros(len(counts), dtype=rule_record(self.settings))
         records["number"] = own = rows[examples]
-        records["alignment"], records["count"] = alignments[examples], counts
-        records["share"] = np.bincount(rules, found["share"])
+        records["alignment"], records["count"] = typical["number"], counts
+        records["share"] = np.bincount(rules, found.shares)
         records["target_rules"] = np.bincount(own)[own]
         records["target_share"] = np.bincount(own, records["share"])[own]
-        typical = take_records(found, examples)
         records["lexical"], records["sizes"] = typical["lexical"], typical["sizes"][:, :1]
         if isinstance(self.settings, GrammarSettings):  # As `features.GRAMMAR_SCORES` names them.
             gaps = np.insert(np.cumsum(phrases.ids < 0), 0, 0)[phrases.offsets]
             records["extra"] = np.column_stack([phrases.lengths == 0, np.diff(gaps) > 0])[own]
         else:
-            smoothing, both = self.settings.reordering_smoothing, found["orientations"].T
+            smoothing, both = self.settings.reordering_smoothing, found.records["orientations"].T
             records["reordering"] = np.hstack(
-                [orientation_scores(rules, side, counts, smoothing) for side in both]
+                [orientation_scores(rules, side, counts, smoothing, found.repeats) for side in both]
             )
         sides = Sides.of_phrases(sources).select(examples)
         order, starts = self.source_ranges.sort(sources.ids, sides)
         symbols = sides.select(order).symbols(sources.ids)
         pile = Pile.save(self.spill, starts, take_records(records, order), symbols)
-        return Counted(pile, phrases, np.bincount(rows).astype(np.int32), Census.of(counts))
+        return Counted(pile, phrases, found.counts(rows), Census.of(counts))
 
-
-def _number_rules(sources: Ids, targets: Ids) -> tuple[Ids, Ids]:
-    """The rule of each occurrence, and each rule's count. They sort by source, then by target."""
-    by_target, order = sort_with_places(targets)
-    sorted_sources, places = sort_with_places(sources[order])
-    sorted_targets, order = by_target[places], order[places]
-    is_first = np.ones(len(order), dtype=bool)
-    is_first[1:] = sorted_sources[1:] != sorted_sources[:-1]
-    is_first[1:] |= sorted_targets[1:] != sorted_targets[:-1]
-    rules = np.empty(len(order), dtype=np.int32)
-    rules[order] = np.cumsum(is_first, dtype=np.int32) - 1
-    return rules, np.diff(np.flatnonzero(is_first), append=len(order)).astype(np.int32)
-
-
-def _typical_occurrences(rules: Ids, alignments: Ids, size: int) -> Ids:
-    """For each rule, an occurrence with its most frequent inner alignment.
-
-    Of equally frequent alignments, the one that came first in the corpus, in any rule, wins.
-    """
-    examples = np.empty(size, dtype=np.int32)
-    examples[rules] = np.arange(len(rules), dtype=np.int32)
-    # Nearly every rule has one alignment, and any of its occurrences will do.
-    is_mixed = np.zeros(size, dtype=bool)
-    is_mixed[rules[alignments != alignments[examples][rules]]] = True
-    mixed = np.flatnonzero(is_mixed[rules])
-    keys = pair_keys(rules[mixed], alignments[mixed])
-    variants, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    ranking = np.lexsort((-counts, variants >> 32))
-    chosen = mixed[firsts[ranking[np.diff(variants >> 32, prepend=-1) > 0]]]
-    examples[rules[chosen]] = chosen
-    return examples
+    def _read(self, pieces: Sequence[Piece]) -> Occurrences:
+        """No range can be narrower than one phrase, and a phrase can be in every sentence."""
+        numbers = map_array(self.alignments_file)
+        batches = [*batches_within(pieces, lambda piece: piece.places[0, 1], self.most_bytes)]
+        parts = (Occurrences.read(batch, numbers) for batch in batches)
+        return next(parts) if len(batches) == 1 else folded(parts, Occurrences.merged)

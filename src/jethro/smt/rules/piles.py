@@ -68,6 +68,10 @@ class Pile(NamedTuple):
                 file.write(values.view(np.uint8).data)
         return cls(path, np.stack(places))
 
+    @property
+    def record_bytes(self) -> int:
+        return int(self.starts[0, -1])
+
     def piece(self, index: int, base: int) -> Piece:
         starts, ends = self.starts[:, index : index + 2].T
         return Piece(self.file, np.column_stack([starts, ends - starts]), base)

@@ -85,14 +85,18 @@ class PairCounts:
 
 
 def orientation_scores(
-    rules: NDArray[np.integer], orientations: NDArray[np.uint8], counts: Ids, smoothing: float
+    rules: NDArray[np.integer],
+    orientations: NDArray[np.uint8],
+    counts: Ids,
+    smoothing: float,
+    repeats: Ids | None = None,
 ) -> Floats:
     """log p(orientation | rule), from the rule and the orientation of each occurrence.
 
     As in Moses, `smoothing` is added to the count of every orientation.
     """
     cells = np.multiply(rules, ORIENTATIONS, dtype=np.int64) + orientations
-    seen = np.bincount(cells, minlength=len(counts) * ORIENTATIONS)
+    seen = np.bincount(cells, repeats, minlength=len(counts) * ORIENTATIONS)
     shares = seen.reshape(-1, ORIENTATIONS).astype(np.float32)
     shares += smoothing
     shares /= counts.astype(np.float32)[:, None] + ORIENTATIONS * smoothing
