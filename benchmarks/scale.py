@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py DATA --work WORK phrase hiero limited crowded
 
-The last two need Linux. `crowded` leaves the whole machine 1 GB: run it alone, and without swap.
+The last two need Linux. `crowded` leaves the machine 1.5 GB: run it alone, and without swap.
 """
 
 import argparse
@@ -27,7 +27,7 @@ from jethro.smt.rules.table import RuleTable
 from jethro.training.smt_files import TABLE
 
 _RUNS = 3
-_FREE_GB, _PRIVATE_GB, _COPIES = 1.0, 0.7, 5
+_FREE_GB, _PRIVATE_GB, _COPIES = 1.5, 0.7, 5
 _SPARING = "--memory", 0.1
 _PEAK = "peak GB of memory, with mapped files"
 
